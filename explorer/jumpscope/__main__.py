@@ -1,0 +1,3 @@
+from jumpscope.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,59 @@
+"""Everything that a plugin imports from the host. Needs neither torch nor Qt."""
+
+from jumpscope.api.experiment import Context, Experiment, Explanation, Selection
+from jumpscope.api.hooks import Choice, hookimpl
+from jumpscope.api.panels import Notice, Panel, Shown
+from jumpscope.api.params import Params, param
+from jumpscope.api.plots import Band, Bars, Histogram, Layer, Lines, Plot, Rule, Scatter
+from jumpscope.api.views import (
+    Axis,
+    Colour,
+    Formula,
+    Heatmap,
+    Images,
+    Ink,
+    Logo,
+    Message,
+    StateGraph,
+    Table,
+    Term,
+    TokenGrid,
+    View,
+)
+from jumpscope.errors import InputError
+
+__all__ = [
+    "Axis",
+    "Band",
+    "Bars",
+    "Choice",
+    "Colour",
+    "Context",
+    "Experiment",
+    "Explanation",
+    "Formula",
+    "Heatmap",
+    "Histogram",
+    "Images",
+    "Ink",
+    "InputError",
+    "Layer",
+    "Lines",
+    "Logo",
+    "Message",
+    "Notice",
+    "Panel",
+    "Params",
+    "Plot",
+    "Rule",
+    "Scatter",
+    "Selection",
+    "Shown",
+    "StateGraph",
+    "Table",
+    "Term",
+    "TokenGrid",
+    "View",
+    "hookimpl",
+    "param",
+]

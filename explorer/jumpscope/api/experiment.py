@@ -1,0 +1,152 @@
+"""The class that a plugin subclasses for each entry in the sidebar."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+
+from jumpscope.api.panels import Shown
+from jumpscope.api.params import Params
+from jumpscope.api.views import Formula
+
+if TYPE_CHECKING:
+    import torch
+
+    from jumpscope.kit.draws import Draws
+
+P = TypeVar("P", bound=Params)
+S = TypeVar("S")
+
+Selection = Mapping[str, int]
+"""What the user has clicked, by the names that views give, as {"sample": 3, "position": 5}.
+
+It outlives changes of settings, so an index may be past the end.
+"""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the host gives a run. `chosen` maps each slot field to its `Choice`'s value."""
+
+    device: torch.device
+    draws: Draws
+    chosen: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why one event happened: its equation, what else could have, and the draw that chose.
+
+    `draw` lies in [0, 1) and falls in the `taken` alternative's stretch of the cumulative
+    probabilities. `forces` holds, for each alternative, the choice to give `Experiment.force`.
+    """
+
+    title: str
+    formula: Formula
+    alternatives: Sequence[str]
+    probabilities: Sequence[float]
+    taken: int
+    draw: float
+    forces: Sequence[Selection] = ()
+
+
+class Experiment(ABC, Generic[P, S]):
+    """One run's settings and models. What changes from step to step is the state, `S`.
+
+    The host keeps old states to scrub back to, so no method may modify a state that it is given.
+    All randomness comes from `self.draws`. Every method runs off the GUI thread, under `no_grad`.
+    """
+
+    id: ClassVar[str]
+    """As "dna.guidance"."""
+    group: ClassVar[str] = "Plugins"
+    name: ClassVar[str]
+    """A word or two for the sidebar, under `group`."""
+    title: ClassVar[str]
+    Params: type[P]
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """Named settings, each laid over the defaults."""
+    kind: ClassVar[Literal["finite", "chain", "training"]] = "finite"
+    """On a change of settings a finite run is recomputed to the same step; the others go on.
+
+    Training is never replayed, so it alone may modify its state in place.
+    """
+
+    steps: int
+    """The length of the run; set it in `prepare`."""
+    pace: float = 2.0
+    """Steps a second at normal speed."""
+    endless: bool = False
+    """Whether Play goes on past `steps`."""
+
+    def __init__(self, params: P, context: Context) -> None:
+        self.params = params
+        self.device = context.device
+        self.draws = context.draws
+        self.chosen = context.chosen
+        self.prepare()
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Set `steps` and load what the run needs. Raise `InputError` for bad settings."""
+
+    @abstractmethod
+    def start(self) -> S:
+        """The state at step 0."""
+
+    @abstractmethod
+    def step(self, state: S, index: int) -> S:
+        """The state at `index + 1`, from the one at `index`."""
+
+    @abstractmethod
+    def show(self, state: S, selection: Selection) -> Iterable[Shown]:
+        """The panels for a state, and perhaps a `Formula` for the header or a `Notice`."""
+
+    @abstractmethod
+    def report(self, state: S) -> dict[str, float]:
+        """The run's figures."""
+
+    def samples(self, state: S) -> list[str]:
+        """The samples as text."""
+        return []
+
+    def advance(self, state: S, index: int, count: int) -> S:
+        """Take `count` steps. An override must give the same state however a run is cut up."""
+        for offset in range(count):
+            state = self.step(state, index + offset)
+        return state
+
+    def adopt(self, state: S, index: int) -> S:
+        """Take over, at step `index`, a state that was reached under other settings."""
+        return state
+
+    def force(self, state: S, index: int, choice: Selection) -> S:
+        """The state with the user's choice imposed on it: this base here, that bit flipped."""
+        raise NotImplementedError(f"{self.id} has no choices to force")
+
+    def explain(self, before: S, after: S, index: int, selection: Selection) -> Explanation | None:
+        """Explain the selected event of the step from `index`, if it has one."""
+        return None
+
+    def network_calls(self, state: S) -> int | None:
+        """The batched network evaluations spent to reach `state`."""
+        return None
+
+    def weights(self, state: S) -> list[float] | None:
+        """Each sample's share of the total, where they are not equal."""
+        return None
+
+    def save(self, state: S) -> Path:
+        """Training only: write the model and say where."""
+        raise NotImplementedError(f"{self.id} has nothing to save")
+
+    def write_checkpoint(self, state: S, path: Path) -> None:
+        """Training only: store all that is needed to go on later."""
+        raise NotImplementedError(f"{self.id} cannot be resumed")
+
+    def read_checkpoint(self, path: Path) -> tuple[int, S]:
+        """Training only: the step and the state that `write_checkpoint` stored."""
+        raise NotImplementedError(f"{self.id} cannot be resumed")

@@ -1,0 +1,127 @@
+"""The `jumpscope` command. Slow imports wait until a command needs them."""
+
+import argparse
+import json
+import math
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from jumpscope.errors import InputError
+
+if TYPE_CHECKING:
+    from jumpscope.engine.headless import Result
+
+SAMPLES_PRINTED = 8
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="jumpscope",
+        description="Explore discrete generative samplers. With no command, opens the window.",
+    )
+    parser.set_defaults(act=_open_window)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    listing = commands.add_parser("list", help="show the experiments and their settings")
+    listing.set_defaults(act=_list)
+    run = commands.add_parser("run", help="run an experiment without the window")
+    run.set_defaults(act=_run)
+    run.add_argument("id", help="the experiment, as dna.guidance")
+    run.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting"
+    )
+    run.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    run.add_argument("--device", default="auto", help="auto (the default), cuda, mps or cpu")
+    run.add_argument("--json", action="store_true", help="give every sample and figure as JSON")
+    run.add_argument(
+        "--out", type=Path, metavar="FILE", help="write the samples, or the JSON, to a new file"
+    )
+    run.add_argument("--force", action="store_true", help="let --out replace a file")
+    run.add_argument(
+        "--checkpoint", type=Path, metavar="FILE", help="keep training's progress here, to resume"
+    )
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = _parser().parse_args(arguments)
+        options.act(options)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"jumpscope: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `jumpscope list | head`; the exit must not flush again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _open_window(options: argparse.Namespace) -> None:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise InputError("no display for the window; without one, try: jumpscope run dna.guidance")
+    if sys.platform == "win32":
+        import torch  # noqa: F401  (on Windows its libraries must load before Qt's)
+    from jumpscope.gui.app import launch
+
+    launch()
+
+
+def _list(options: argparse.Namespace) -> None:
+    from jumpscope.engine.catalog import installed
+    from jumpscope.engine.settings import settings_of, spell
+
+    catalog = installed()
+    for experiment in catalog.experiments.values():
+        print(f"{experiment.id}: {experiment.title}")
+        for name, setting in settings_of(experiment, catalog).items():
+            print(f"  {name}={spell(setting.default)}  ({setting.allowed})\n      {setting.help}")
+        print()
+    for name, failure in catalog.failures.items():
+        print(f"plugin {name} failed to load: {failure.summary}\n{failure.details}")
+
+
+def _run(options: argparse.Namespace) -> None:
+    for assignment in options.set:
+        if "=" not in assignment:
+            raise InputError(f"--set takes NAME=VALUE; got {assignment!r}")
+    if options.out and options.out.exists() and not options.force:
+        raise InputError(f"{options.out} exists; choose another file, or add --force")
+    from jumpscope.engine.catalog import installed
+    from jumpscope.engine.headless import complete
+    from jumpscope.kit.files import write_atomically
+
+    settings = dict(assignment.split("=", 1) for assignment in options.set)
+    result = complete(
+        installed(), options.id, settings, options.seed, options.device, options.checkpoint
+    )
+    if options.out:
+        lines = [_as_json(result)] if options.json else result.samples
+        write_atomically(options.out, "".join(f"{line}\n" for line in lines).encode())
+    print(_as_json(result) if options.json else _summary(result))
+    if result.saved:
+        print(f"saved {result.saved}", file=sys.stderr)
+
+
+def _as_json(result: "Result") -> str:
+    report = {name: v if math.isfinite(v) else None for name, v in result.report.items()}
+    weights = {"weights": result.weights} if result.weights else {}
+    return json.dumps({"samples": result.samples, "report": report, **weights})
+
+
+def _summary(result: "Result") -> str:
+    lines = result.samples[:SAMPLES_PRINTED]
+    if len(result.samples) > len(lines):
+        lines.append(f"... and {len(result.samples) - len(lines):,} more (--json or --out for all)")
+    width = max(map(len, result.report), default=0)
+    figures = [f"{name:{width}}  {value:.6g}" for name, value in result.report.items()]
+    return "\n".join([*lines, "", *figures]).strip("\n")

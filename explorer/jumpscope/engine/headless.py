@@ -1,0 +1,84 @@
+"""`jumpscope.run`: an experiment from start to finish, with no window."""
+
+import operator
+import time
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from jumpscope.api import Experiment, InputError
+from jumpscope.engine.catalog import Catalog, installed
+from jumpscope.engine.recipe import Recipe
+from jumpscope.engine.run import build
+from jumpscope.engine.settings import validate
+
+CHECKPOINT_SECONDS = 60
+
+
+class Result:
+    """The end of a run. `saved` is where a training run's model went."""
+
+    def __init__(self, experiment: Experiment[Any, Any], state: Any) -> None:
+        self.experiment = experiment
+        self.state = state
+        self.saved = experiment.save(state) if experiment.kind == "training" else None
+        self.samples: list[str] = experiment.samples(state)
+
+    @cached_property
+    def report(self) -> dict[str, float]:
+        with torch.no_grad():
+            figures = self.experiment.report(self.state)
+        return {name: float(value) for name, value in figures.items()}
+
+    @cached_property
+    def weights(self) -> list[float] | None:
+        """Each sample's share of the total, where they are not equal."""
+        return self.experiment.weights(self.state)
+
+
+def run(experiment: str, /, *, seed: int = 0, device: str = "auto", **settings: Any) -> Result:
+    """Run an experiment by its id. `jumpscope list` gives the ids and their settings."""
+    return complete(installed(), experiment, settings, seed, device)
+
+
+@torch.no_grad()
+def complete(
+    catalog: Catalog,
+    experiment_id: str,
+    settings: Mapping[str, Any],
+    seed: int = 0,
+    device: str = "auto",
+    checkpoint: Path | None = None,
+) -> Result:
+    """Training keeps its progress in `checkpoint`, and goes on from there if the file exists."""
+    params = validate(catalog.experiment(experiment_id), settings, catalog)
+    try:
+        seed = operator.index(seed)
+    except TypeError:
+        raise InputError(f"seed must be a whole number; got {seed!r}") from None
+    experiment = build(Recipe(experiment_id, params, seed, str(device)), params, catalog)
+    if experiment.kind == "training":
+        return Result(experiment, _train(experiment, checkpoint))
+    if checkpoint:
+        raise InputError(f"only training takes a checkpoint, and {experiment_id} is not training")
+    return Result(experiment, experiment.advance(experiment.start(), 0, experiment.steps))
+
+
+def _train(experiment: Experiment[Any, Any], checkpoint: Path | None) -> Any:
+    from tqdm import trange
+
+    if checkpoint and checkpoint.exists():
+        first, state = experiment.read_checkpoint(checkpoint)
+    else:
+        first, state = 0, experiment.start()
+    steps, stored = experiment.steps, time.monotonic()
+    # disable=None draws the bar only on a terminal.
+    for index in trange(first, steps, initial=first, total=steps, unit="step", disable=None):
+        state = experiment.step(state, index)
+        if checkpoint and (time.monotonic() - stored > CHECKPOINT_SECONDS or index + 1 == steps):
+            experiment.write_checkpoint(state, checkpoint)
+            stored = time.monotonic()
+    return state

@@ -1,0 +1,93 @@
+"""Snapshots of a run, thinned evenly to stay within a fixed budget."""
+
+import bisect
+import dataclasses
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+MAX_BYTES = 192 * 2**20
+MAX_SNAPSHOTS = 2048
+RECENT = 2
+"""How many of the latest additions are spared, since an edit or a step back starts from one."""
+
+T = TypeVar("T")
+
+
+class History(Generic[T]):
+    def __init__(self, max_bytes: int = MAX_BYTES) -> None:
+        self._max_bytes = max_bytes
+        self._steps: list[int] = []
+        self._snapshots: dict[int, tuple[T, dict[int, int]]] = {}
+        self._holders: Counter[int] = Counter()
+        self.bytes = 0
+        """The size of the arrays held, counting once those that snapshots share."""
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def add(self, step: int, snapshot: T) -> None:
+        if step in self._snapshots:
+            self._drop(step)
+        self._hold(step, snapshot, _arrays(snapshot))
+        while len(self) > RECENT + 2 and (
+            len(self) > MAX_SNAPSHOTS or self.bytes > self._max_bytes
+        ):
+            self._drop(self._least_missed())
+
+    def at_or_before(self, step: int) -> tuple[int, T] | None:
+        place = bisect.bisect_right(self._steps, step)
+        if place == 0:
+            return None
+        found = self._steps[place - 1]
+        return found, self._snapshots[found][0]
+
+    def before(self, step: int) -> "History[T]":
+        """A history that shares this one's snapshots before `step`."""
+        earlier: History[T] = History(self._max_bytes)
+        for kept in self._steps[: bisect.bisect_left(self._steps, step)]:
+            earlier._hold(kept, *self._snapshots[kept])
+        return earlier
+
+    def _hold(self, step: int, snapshot: T, arrays: dict[int, int]) -> None:
+        bisect.insort(self._steps, step)
+        self._snapshots[step] = snapshot, arrays
+        self.bytes += sum(size for key, size in arrays.items() if key not in self._holders)
+        self._holders.update(arrays.keys())
+
+    def _drop(self, step: int) -> None:
+        self._steps.remove(step)
+        for key, size in self._snapshots.pop(step)[1].items():
+            self._holders[key] -= 1
+            if not self._holders[key]:
+                del self._holders[key]
+                self.bytes -= size
+
+    def _least_missed(self) -> int:
+        """The inner snapshot whose loss leaves the shortest gap."""
+        steps = np.array(self._steps)
+        gaps = (steps[2:] - steps[:-2]).astype(float)
+        gaps[np.isin(steps[1:-1], list(self._snapshots)[-RECENT:])] = np.inf
+        return int(steps[1 + gaps.argmin()])
+
+
+def _arrays(value: Any) -> dict[int, int]:
+    """The bytes of each tensor or array inside `value`, by identity."""
+    found: dict[int, int] = {}
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if hasattr(item, "untyped_storage"):
+            storage = item.untyped_storage()
+            found[storage.data_ptr()] = storage.nbytes()
+        elif isinstance(item, np.ndarray):
+            found[id(item)] = item.nbytes
+        elif isinstance(item, Mapping):
+            pending += item.values()
+        elif isinstance(item, list | tuple):
+            pending += item
+        elif dataclasses.is_dataclass(item):
+            pending += (getattr(item, spec.name) for spec in dataclasses.fields(item))
+    return found

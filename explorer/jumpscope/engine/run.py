@@ -1,0 +1,109 @@
+"""Carries out a recipe, to any step, forward or back. Importing this imports torch."""
+
+import time
+from typing import Any
+
+import torch
+
+from jumpscope.api import Context, Experiment, Params
+from jumpscope.engine import devices
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.history import History
+from jumpscope.engine.recipe import Edit, Recipe
+from jumpscope.engine.settings import settings_of
+from jumpscope.kit.draws import Draws
+
+STRIDE_SECONDS = 0.015
+"""Steps are taken in strides of about this long, between which the caller can change its mind."""
+
+
+def build(recipe: Recipe, params: Params, catalog: Catalog) -> Experiment[Any, Any]:
+    kind = catalog.experiment(recipe.experiment)
+    chosen = {
+        name: catalog.slots[setting.control.slot][getattr(params, name)].value
+        for name, setting in settings_of(kind, catalog).items()
+        if setting.control.slot
+    }
+    device = devices.resolve(recipe.device)
+    return kind(params, Context(device, Draws(recipe.seed, device), chosen))
+
+
+class Run:
+    """`state` is the state at `step`, with that step's edits made; `experiment` holds there."""
+
+    @torch.no_grad()
+    def __init__(self, recipe: Recipe, catalog: Catalog, relative: "Run | None" = None) -> None:
+        """Start afresh, or from what a `relative` has already worked out of the same past."""
+        self.recipe = recipe
+        self._catalog = catalog
+        self._stride = 1
+        self._history: History[Any] = History()
+        self.replays = catalog.experiment(recipe.experiment).kind != "training"
+        parting = recipe.parts_from(relative.recipe) if relative else None
+        if relative is None or parting is None:
+            self.experiment = build(recipe, recipe.params, catalog)
+            self._arrive(0, self.experiment.start())
+        elif self.replays:
+            self.experiment, self._stride = relative.experiment, relative._stride
+            # Snapshots are from before their step's edits, so the one at the parting holds too.
+            self._history = relative._history.before(parting + 1)
+            self._return_to(parting)
+        else:
+            self.step = relative.step
+            self.experiment = build(recipe, recipe.params_at(), catalog)
+            self.state: Any = self.experiment.adopt(relative.state, self.step)
+
+    @property
+    def last_step(self) -> int | None:
+        return None if self.experiment.endless else self.experiment.steps
+
+    @torch.no_grad()
+    def approach(self, target: int) -> bool:
+        """Take one stride toward `target`, and say whether the run is there or at its end."""
+        if self.replays:
+            self._return_to(target, unless_nearer=True)
+        if self._remaining(target) > 0:
+            edits = [edit.step - self.step for edit in self.recipe.edits if edit.step > self.step]
+            count = min(self._stride, self._remaining(target), *edits)
+            began = time.perf_counter()
+            state = self.experiment.advance(self.state, self.step, count)
+            pace = count / max(time.perf_counter() - began, 1e-6)
+            self._stride = max(1, min(int(pace * STRIDE_SECONDS), 4 * self._stride))
+            self._arrive(self.step + count, state)
+        return self._remaining(target) <= 0
+
+    def seek(self, target: int) -> None:
+        while not self.approach(target):
+            pass
+
+    def _remaining(self, target: int) -> int:
+        return min(target, target if self.last_step is None else self.last_step) - self.step
+
+    def _return_to(self, target: int, unless_nearer: bool = False) -> None:
+        """Go to the latest snapshot that is not past `target`."""
+        found = self._history.at_or_before(target)
+        assert found is not None, "step 0 is always kept"
+        step, state = found
+        if not (unless_nearer and step <= self.step <= target):
+            self._use(self.recipe.params_at(step - 1))
+            self._arrive(step, state)
+
+    def _arrive(self, step: int, state: Any) -> None:
+        if self.replays:
+            self._history.add(step, state)
+        for edit in self.recipe.edits:
+            if edit.step == step:
+                state = self._make(edit, state)
+        self.step, self.state = step, state
+
+    def _make(self, edit: Edit, state: Any) -> Any:
+        if edit.params is not None:
+            self._use(edit.params)
+            state = self.experiment.adopt(state, edit.step)
+        if edit.forced is not None:
+            state = self.experiment.force(state, edit.step, edit.forced)
+        return state
+
+    def _use(self, params: Params) -> None:
+        if params != self.experiment.params:
+            self.experiment = build(self.recipe, params, self._catalog)

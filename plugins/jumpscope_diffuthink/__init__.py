@@ -1,0 +1,1 @@
+"""DiffuThink: a byte-level masked diffusion model that fills holes in text."""

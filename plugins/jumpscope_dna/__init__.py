@@ -1,0 +1,1 @@
+"""Guided masked diffusion on DNA."""

@@ -1,0 +1,1 @@
+"""Energy models on bitstrings: exact inference, Markov chains and training."""

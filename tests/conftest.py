@@ -1,0 +1,38 @@
+import os
+
+import pytest
+import torch
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("quick")
+
+GPU = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and GPU is None:
+        pytest.skip("no GPU")
+
+
+@pytest.fixture(params=["cpu", pytest.param(GPU or "gpu", marks=pytest.mark.gpu)])
+def device(request):
+    """Runs a test on the CPU, and again on the GPU if there is one."""
+    return request.param
+
+
+@pytest.fixture
+def stray_tensors_fail():
+    """Any tensor made without naming its device lands on `meta`, where using it raises."""
+    with torch.device("meta"):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def user_folder(tmp_path, monkeypatch):
+    """Keeps the tests out of the user's own data and settings."""
+    folder = tmp_path / "user"
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: folder)
+    monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: folder)
+    return folder

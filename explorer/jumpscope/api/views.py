@@ -37,7 +37,7 @@ class Axis:
 
     Without `limits` a plot's axis grows to hold what it has shown, and never shrinks during a run.
     `ticks` names the places 0, 1, 2, ...; a grid without them is numbered from `first`. A click at
-    place i puts `{selects: i}` in the selection, and `selected` is the place to highlight.
+    place i puts `{selects: offset + i}` in the selection, and `selected` is the one to highlight.
     """
 
     label: str = ""
@@ -48,6 +48,7 @@ class Axis:
     log: bool = False
     selects: str | None = None
     selected: int | None = None
+    offset: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,7 @@ class TokenGrid(View):
 
     `colours` indexes `palette`. Where rows and columns mean nothing, as in wrapped text, give each
     cell an id (negative for none): a click puts `{selects: id}` in the selection. `tips` replace
-    the hover text, and `legend` explains each (ink, colour) under the grid.
+    the hover text, and `legend` explains each (ink, colour).
     """
 
     text: Array
@@ -164,8 +165,8 @@ class Table(View):
 class Term:
     """A piece of an equation in LaTeX, with its present `value` written underneath.
 
-    Typesetting is slow and cached, so numbers that change belong in `value`. `meaning` is the hover
-    text, and `panel` the title of the panel that the term comes from.
+    Typesetting is slow and cached, so numbers that change belong in `value`, where what follows
+    a ^ is raised. `meaning` is the hover text, and `panel` the title of the panel behind the term.
     """
 
     tex: str

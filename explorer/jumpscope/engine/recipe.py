@@ -16,13 +16,17 @@ class Edit:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`params` hold from the start; `edits` are in the order of their steps."""
+    """`params` hold from the start; `edits` are in the order of their steps.
+
+    `attempt` tells apart training runs that are otherwise alike, since those cannot be rewound.
+    """
 
     experiment: str
     params: Params
     seed: int = 0
     device: str = "auto"
     edits: tuple[Edit, ...] = ()
+    attempt: int = 0
 
     def params_at(self, step: int | None = None) -> Params:
         """The settings in force at `step`, or after every edit."""

@@ -36,7 +36,7 @@ class Run:
         """Start afresh, or from what a `relative` has already worked out of the same past."""
         self.recipe = recipe
         self._catalog = catalog
-        self._stride = 1
+        self._stride: int = 1
         self._history: History[Any] = History()
         self.replays = catalog.experiment(recipe.experiment).kind != "training"
         parting = recipe.parts_from(relative.recipe) if relative else None
@@ -49,7 +49,7 @@ class Run:
             self._history = relative._history.before(parting + 1)
             self._return_to(parting)
         else:
-            self.step = relative.step
+            self.step: int = relative.step
             self.experiment = build(recipe, recipe.params_at(), catalog)
             self.state: Any = self.experiment.adopt(relative.state, self.step)
 

@@ -96,8 +96,9 @@ class Training(Experiment[P, Progress[M]]):
             self._destination()  # Refuse now, not after the work.
         network = with_random_weights(self.build, self.draws.generator("initial weights"))
         for block in network.modules():
-            if isinstance(block, Block):
-                nn.init.zeros_(block.time.weight)
+            if isinstance(block, Block):  # Each starts as the identity.
+                for branch in (block.time, block.out, block.down):
+                    nn.init.zeros_(branch.weight)
         state = Progress(network, self.optimisers(network))
         self._check(state)
         return state

@@ -10,7 +10,7 @@ NORM_EPSILON = 1e-6
 
 
 @lru_cache(maxsize=64)
-def _turns(length: int, size: int, device: torch.device) -> Tensor:
+def turns(length: int, size: int, device: torch.device) -> Tensor:
     """exp(i n 10000^(-2j / size)) for position n and pair j: [length, 1, size / 2]."""
     speeds = 10_000 ** (-torch.arange(0, size, 2, device=device) / size)
     angles = torch.arange(length, device=device)[:, None, None] * speeds
@@ -20,8 +20,22 @@ def _turns(length: int, size: int, device: torch.device) -> Tensor:
 def rotate(x: Tensor) -> Tensor:
     """Turn each adjacent pair of features of `x` [B, L, heads, size] by its position's angle."""
     pairs = torch.view_as_complex(x.float().unflatten(-1, (-1, 2)))
-    turned = pairs * _turns(x.shape[1], x.shape[-1], x.device)
+    turned = pairs * turns(x.shape[1], x.shape[-1], x.device)
     return torch.view_as_real(turned).flatten(-2).to(x.dtype)
+
+
+def attention(queries: Tensor, keys: Tensor, visible: Tensor | None = None) -> Tensor:
+    """softmax(q k / sqrt(size)) over the keys: [..., queries, keys]."""
+    scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
+    if visible is not None:
+        scores = scores.masked_fill(~visible, -torch.inf)
+    return scores.softmax(-1)
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, visible: Tensor | None = None) -> Tensor:
+    if values.is_cpu and values.dtype == torch.bfloat16:  # the fused kernel is slower here
+        return attention(queries, keys, visible) @ values
+    return F.scaled_dot_product_attention(queries, keys, values, visible)
 
 
 class Block(nn.Module):
@@ -50,14 +64,21 @@ class Block(nn.Module):
         those positions are finished, and the result is [N, W].
         """
         x = x + self.time(condition)[:, None]
-        projected = self.qkv(self.norm1(x)).unflatten(-1, (3 * self.heads, -1))
-        queries, keys = rotate(projected[:, :, : 2 * self.heads]).transpose(1, 2).chunk(2, 1)
-        values = projected[:, :, 2 * self.heads :].transpose(1, 2)
-        mixed = F.scaled_dot_product_attention(queries, keys, values, visible)
-        mixed = mixed.transpose(1, 2).flatten(2)
+        mixed = attend(*self._project(x), visible).transpose(1, 2).flatten(2)
         if wanted is not None:
             x, mixed = (part.flatten(0, 1).index_select(0, wanted) for part in (x, mixed))
         x = x + self.out(mixed)
         hidden = self.norm2(x)
         result: Tensor = x + self.down(F.silu(self.gate(hidden)) * self.up(hidden))
         return result
+
+    def attention(self, x: Tensor, condition: Tensor) -> Tensor:
+        """What `forward` attends to: [B, heads, L, L]."""
+        queries, keys, _ = self._project(x + self.time(condition)[:, None])
+        return attention(queries, keys)
+
+    def _project(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Queries, keys and values, each [B, heads, L, size]."""
+        projected = self.qkv(self.norm1(x)).unflatten(-1, (3 * self.heads, -1))
+        queries, keys = rotate(projected[:, :, : 2 * self.heads]).transpose(1, 2).chunk(2, 1)
+        return queries, keys, projected[:, :, 2 * self.heads :].transpose(1, 2)

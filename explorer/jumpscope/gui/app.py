@@ -1,0 +1,47 @@
+"""Starts the application."""
+
+import gc
+import os
+import signal
+import sys
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+# isort: split
+from pyqtgraph.util.garbage_collector import GarbageCollector
+
+from jumpscope.engine.worker import Worker
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.window import Window
+
+SWITCH_SECONDS = 0.001
+"""How soon the worker must hand the interpreter to a waiting window; Python's own wait is 5 ms."""
+
+
+def prepare(application: QApplication) -> object:
+    """Set the application up. Keep the result alive for as long as there are windows."""
+    application.setApplicationName("Jumpscope")
+    application.setStyle("Fusion")
+    application.setFont(Theme().font())
+    # Left to itself, the cycle collector would also run on the worker, and free Qt objects there.
+    return GarbageCollector()
+
+
+def launch() -> None:
+    application = QApplication(sys.argv[:1])
+    collector = prepare(application)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    worker = Worker()
+    window = Window(worker)
+    # Torch's million objects live for good, and would make every full collection a stutter.
+    window.player.loaded.connect(gc.freeze)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.resize(window.screen().availableSize().boundedTo(window.size() * 1.2))
+    window.fit_zoom()
+    window.show()
+    QTimer.singleShot(0, worker.start)
+    application.exec()
+    del collector
+    if not window.stopped_cleanly:
+        os._exit(0)  # The worker is inside a long native call, which a normal exit would abort.

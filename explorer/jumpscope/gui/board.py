@@ -1,0 +1,116 @@
+"""The panels: tiled to fill the room, with a chip for each one that is closed."""
+
+import itertools
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QPushButton, QWidget
+from superqt import QFlowLayout
+
+from jumpscope.api import Selection
+from jumpscope.engine.frames import Drawn
+from jumpscope.gui.card import Card
+from jumpscope.gui.editor import Editor
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.widgets import button, discard
+
+GAP = 10
+
+
+def split_into_rows(widths: Sequence[float]) -> list[range]:
+    """Consecutive rows, as nearly equal in total width as can be."""
+    count = len(widths)
+    rows = 1 if count <= 2 and sum(widths) <= 3 else 2 if count <= 8 else 3
+    cuts = itertools.combinations(range(1, count), rows - 1)
+    ways = ([range(*ends) for ends in itertools.pairwise((0, *cut, count))] for cut in cuts)
+    return min(ways, key=lambda way: sum(sum(widths[n] for n in row) ** 2 for row in way))
+
+
+class Board(QWidget):
+    """`chips` is a widget of its own, for the window to place."""
+
+    def __init__(self, editor: Editor, theme: Theme) -> None:
+        super().__init__()
+        self._editor, self._player, self._theme = editor, editor.player, theme
+        self.cards: dict[str, Card] = {}
+        self.closed: dict[str, QPushButton] = {}
+        self._widths: dict[str, float] = {}
+        self.chips = QWidget()
+        self._flow = QFlowLayout(self.chips)
+        self._flow.setContentsMargins(0, 0, 0, 0)
+        self._flow.setHorizontalSpacing(theme.px(6))
+        self._flow.setVerticalSpacing(theme.px(4))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def draw(self, panels: Sequence[Drawn]) -> None:
+        showing = {panel.title: panel for panel in panels if panel.view is not None}
+        for title in self.cards.keys() - showing.keys():
+            discard(self.cards.pop(title))
+        for title in showing:
+            if title not in self.cards:
+                self.cards[title] = self._new_card(title)
+        widths = {title: panel.width for title, panel in showing.items()}
+        if list(widths.items()) != list(self._widths.items()):
+            self._widths = widths
+            self._tile()
+        for title, panel in showing.items():
+            self.cards[title].draw(panel)
+            self.cards[title].show()
+        self._offer([panel for panel in panels if panel.view is None])
+
+    def forget(self) -> None:
+        for card in self.cards.values():
+            card.forget()
+
+    def light(self, title: str) -> None:
+        for name, card in self.cards.items():
+            card.light(name == title)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._tile()
+
+    def _tile(self) -> None:
+        titles, widths = list(self._widths), list(self._widths.values())
+        gap, rows = self._theme.px(GAP), split_into_rows(widths)
+        height = (self.height() + gap) / len(rows)
+        for depth, members in enumerate(rows):
+            left, unit = 0.0, (self.width() + gap) / (sum(widths[n] for n in members) or 1)
+            for n in members:
+                place = QRectF(left, depth * height, unit * widths[n] - gap, height - gap)
+                self.cards[titles[n]].setGeometry(place.toRect())
+                left += unit * widths[n]
+
+    def _new_card(self, title: str) -> Card:
+        card = Card(title, self._theme, self)
+        card.selected.connect(self._select)
+        card.forced.connect(self._editor.force)
+        card.dragged.connect(self._editor.change_entry)
+        card.maximise.clicked.connect(partial(self._maximise, title))
+        card.dismiss.clicked.connect(partial(self._set_open, title, False))
+        return card
+
+    def _offer(self, panels: Sequence[Drawn]) -> None:
+        if [panel.title for panel in panels] == list(self.closed):
+            return
+        for chip in self.closed.values():
+            self._flow.removeWidget(chip)
+            discard(chip)
+        self.closed = {p.title: button(f"+ {p.title}", "chip", p.caption) for p in panels}
+        for title, chip in self.closed.items():
+            chip.clicked.connect(partial(self._set_open, title, True))
+            self._flow.addWidget(chip)
+
+    def _select(self, picked: Selection) -> None:
+        self._player.amend(selection={**self._editor.scene.selection, **picked})
+
+    def _maximise(self, title: str) -> None:
+        self._player.amend(maximised=None if self._editor.scene.maximised == title else title)
+
+    def _set_open(self, title: str, is_open: bool) -> None:
+        scene = self._editor.scene
+        if is_open and scene.maximised:
+            self._player.amend(maximised=title)
+        else:
+            self._player.amend(opened={**scene.opened, title: is_open}, maximised=None)

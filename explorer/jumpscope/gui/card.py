@@ -1,0 +1,81 @@
+"""One panel on screen: its title, its caption and its view."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from superqt import QElidingLabel
+
+from jumpscope.api import Message, View
+from jumpscope.engine.catalog import Failure
+from jumpscope.engine.frames import Drawn
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.views import widget_class
+from jumpscope.gui.views.base import ViewWidget
+from jumpscope.gui.widgets import column, discard, icon_button, label, row, say, with_role
+
+
+class Card(QFrame):
+    selected = Signal(dict)
+    forced = Signal(dict)
+    dragged = Signal(str, int, float)
+
+    def __init__(self, title: str, theme: Theme, parent: QWidget) -> None:
+        super().__init__(parent)
+        with_role(self, "card")
+        self._theme = theme
+        self.widget: ViewWidget[Any] | None = None
+        self.caption = label(role="caption", wrap=True)
+        self.maximise = icon_button(theme, "arrows-out-simple", "Maximise, or restore", "tiny")
+        self.dismiss = icon_button(theme, "x", "Close this panel", "tiny")
+        heading = with_role(QElidingLabel(), "heading")
+        heading.setTextFormat(self.caption.textFormat())
+        heading.setText(title)
+        heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        top = row(heading, self.maximise, self.dismiss, gap=theme.px(2))
+        self._column = column(top, self.caption, gap=theme.px(1))
+        self._column.addSpacing(theme.px(3))
+        self._column.setContentsMargins(theme.px(12), theme.px(9), theme.px(9), theme.px(6))
+        self.setLayout(self._column)
+
+    def draw(self, panel: Drawn) -> None:
+        assert panel.view is not None
+        if panel.caption != self.caption.text():
+            say(self.caption, panel.caption)
+        try:
+            self._draw(panel.view)
+        except Exception as error:
+            self._fail(Failure.of(error).summary)
+
+    def forget(self) -> None:
+        if self.widget is not None:
+            self.widget.forget()
+
+    def light(self, lit: bool) -> None:
+        if bool(self.property("lit")) != lit:
+            self.setProperty("lit", lit)
+            self.style().polish(self)
+            self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.widget is None or not self.widget.geometry().contains(event.position().toPoint()):
+            self.maximise.click()
+
+    def _draw(self, view: View) -> None:
+        kind = widget_class(view)
+        if self.widget is None or type(self.widget) is not kind:
+            if self.widget is not None:
+                discard(self.widget)
+            self.widget = kind(self._theme)
+            self.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            self.widget.selected.connect(self.selected)
+            self.widget.forced.connect(self.forced)
+            self.widget.dragged.connect(self.dragged)
+            # Queued, since it comes in the middle of painting.
+            self.widget.failed.connect(self._fail, Qt.ConnectionType.QueuedConnection)
+            self._column.addWidget(self.widget, 1)
+        self.widget.draw(view)
+
+    def _fail(self, reason: str) -> None:
+        self._draw(Message(f"This panel could not be drawn. {reason}"))

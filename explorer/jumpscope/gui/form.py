@@ -1,0 +1,114 @@
+"""An experiment's presets and settings."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from jumpscope.engine.catalog import Failure
+from jumpscope.engine.settings import Setting, validate
+from jumpscope.gui.controls import EDITORS, control_for
+from jumpscope.gui.controls.base import Control
+from jumpscope.gui.editor import Editor
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.widgets import Menu, button, column, label, say
+
+DEFAULTS = "Defaults"
+
+
+class Field(QWidget):
+    """A control, and under it what is wrong with its value."""
+
+    def __init__(self, control: Control) -> None:
+        super().__init__()
+        self.control = control
+        self.error: QLabel = label(role="error", wrap=True)
+        self.setLayout(column(control, self.error, gap=control.theme.px(3)))
+        self.error.hide()
+
+
+class Form(QWidget):
+    """`editors` holds the special controls, for the window to place above the panels."""
+
+    def __init__(self, editor: Editor, theme: Theme) -> None:
+        super().__init__()
+        self._editor, self._theme = editor, theme
+        self._shown: tuple[Any, ...] = ()
+        self._presets = {DEFAULTS: {}, **editor.player.experiment.presets}
+        self.presets = Menu(theme, "Settings worth seeing")
+        self.presets.setAccessibleName("Preset")
+        self.presets.setPlaceholderText("Presets")
+        self.presets.setMinimumWidth(1)
+        self.presets.addItems(list(self._presets))
+        self.presets.textActivated.connect(self._load_preset)
+        self.fold = button("Advanced", "fold")
+        self.fold.setCheckable(True)
+        self.fold.toggled.connect(self._arrange)
+        self.fields = {name: Field(control_for(s, theme)) for name, s in editor.settings.items()}
+        self.editors = QWidget()
+        self.editors.setLayout(column())
+        plain, advanced = column(gap=theme.px(10)), column(gap=theme.px(10))
+        for name, field in self.fields.items():
+            field.control.changed.connect(partial(editor.change, name))
+            control = field.control.setting.control
+            if control.editor in EDITORS:
+                self.editors.layout().addWidget(field)  # type: ignore[union-attr]
+            else:
+                (advanced if control.advanced else plain).addWidget(field)
+        self.setLayout(column(self.presets, plain, self.fold, advanced, None, gap=theme.px(10)))
+        self.presets.setVisible(len(self._presets) > 1)
+        self.refresh()
+
+    def refresh(self) -> None:
+        editor = self._editor
+        if self._shown == (editor.params, editor.draft):
+            return
+        self._shown = editor.params, editor.draft
+        for name, field in self.fields.items():
+            field.control.set_value(editor.draft.get(name, getattr(editor.params, name)))
+        self.presets.setCurrentIndex(self._matching_preset())
+        self._arrange()
+
+    def forget(self) -> None:
+        """Make the next `refresh` put every value back, as after a change that was called off."""
+        self._shown = ()
+
+    def show_failure(self, failure: Failure | None) -> bool:
+        """Put it beside its field, and say whether it has one that can be seen."""
+        at_fault = self.fields.get(failure.field or "") if failure else None
+        for field in self.fields.values():
+            say(field.error, failure.summary if failure and field is at_fault else "")
+        if at_fault is None or not self._applies(at_fault.control.setting):
+            return False
+        if at_fault.control.setting.control.advanced:
+            self.fold.setChecked(True)
+        return True
+
+    def _load_preset(self, name: str) -> None:
+        self._editor.load_preset(self._presets[name])
+
+    def _matching_preset(self) -> int:
+        """The last that gives the present settings, so that a named one wins over the defaults."""
+        player = self._editor.player
+        for place, settings in reversed(list(enumerate(self._presets.values()))):
+            try:
+                if validate(player.experiment, settings, player.catalog) == self._editor.params:
+                    return place
+            except Exception:  # A bad preset is reported when it is chosen.
+                continue
+        return -1
+
+    def _applies(self, setting: Setting) -> bool:
+        when, editor = setting.control.when, self._editor
+        picked = {n: v for n, v in editor.draft.items() if self.fields[n].control.setting.choices}
+        return when is None or bool(when(editor.params.model_copy(update=picked)))
+
+    def _arrange(self) -> None:
+        folded = False
+        for field in self.fields.values():
+            setting = field.control.setting
+            applies = self._applies(setting)
+            folded |= applies and setting.control.advanced
+            field.setVisible(applies and (self.fold.isChecked() or not setting.control.advanced))
+        self.fold.setVisible(folded)
+        self.fold.setIcon(self._theme.icon(f"caret-{'down' if self.fold.isChecked() else 'right'}", "muted"))

@@ -1,0 +1,55 @@
+"""The menu bar, which is also where every key is bound."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+
+if TYPE_CHECKING:
+    from jumpscope.gui.window import Window
+
+Entry = tuple[str, str, tuple[str, ...], Callable[[], object]]
+"""A name, the menu's text, its keys and what it does."""
+
+ALWAYS = {"quit", "theme", "larger", "smaller", "full", "next", "previous"}
+"""The actions that need no open experiment."""
+
+
+def build_menus(window: "Window") -> dict[str, QAction]:
+    player, editor = window.player, window.editor
+    menus: dict[str, list[Entry]] = {
+        "&File": [
+            ("save", "Save model", ("Ctrl+S",), editor.save),
+            ("quit", "Quit", ("Ctrl+Q",), window.close),
+        ],
+        "&Run": [
+            ("play", "Play or pause", ("Space",), player.toggle),
+            ("forward", "Step forward", ("Right",), lambda: player.step_by(1)),
+            ("back", "Step back", ("Left",), lambda: player.step_by(-1)),
+            ("leap", "Scrub forward", ("Shift+Right",), lambda: player.step_by(player.steps // 10 + 1)),
+            ("retreat", "Scrub back", ("Shift+Left",), lambda: player.step_by(-player.steps // 10 or -1)),
+            ("start", "Go to the start", ("Home",), lambda: player.seek(0)),
+            ("end", "Go to the end", ("End",), lambda: player.seek(max(player.steps, player.step))),
+            ("faster", "Faster", ("]",), lambda: player.shift_speed(1)),
+            ("slower", "Slower", ("[",), lambda: player.shift_speed(-1)),
+            ("restart", "Restart", ("R",), editor.restart),
+            ("seed", "New seed", ("N",), editor.new_seed),
+        ],
+        "&View": [
+            ("next", "Next experiment", ("Ctrl+Down", "Ctrl+Tab"), lambda: window.cycle(1)),
+            ("previous", "Previous experiment", ("Ctrl+Up",), lambda: window.cycle(-1)),
+            ("restore", "Restore panels, or clear the selection", ("Esc",), window.back_out),
+            ("theme", "Light or dark", ("T",), window.switch_theme),
+            ("larger", "Larger", ("Ctrl++", "Ctrl+="), lambda: window.magnify(1)),
+            ("smaller", "Smaller", ("Ctrl+-",), lambda: window.magnify(-1)),
+            ("full", "Full screen", ("F11",), window.toggle_full_screen),
+        ],
+    }
+    actions = {}
+    for title, entries in menus.items():
+        menu = window.menuBar().addMenu(title)
+        for name, text, keys, act in entries:
+            action = actions[name] = menu.addAction(text)
+            action.setShortcuts([QKeySequence(key) for key in keys])
+            action.triggered.connect(lambda _=False, act=act: act())
+    return actions

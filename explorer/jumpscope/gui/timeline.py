@@ -1,0 +1,113 @@
+"""The bar along the bottom: play, step and scrub, and the speed, seed and device."""
+
+import math
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QSpinBox, QToolButton
+
+from jumpscope.engine.scene import END
+from jumpscope.gui.editor import MAX_SEED, Editor
+from jumpscope.gui.player import SPEEDS
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.widgets import Menu, Slider, icon_button, label, row, with_role
+
+PATIENCE_SECONDS = 0.4
+MAX_POSITION = 2**31 - 1
+
+
+class Timeline(QFrame):
+    def __init__(self, editor: Editor, actions: dict[str, QAction], theme: Theme) -> None:
+        super().__init__()
+        with_role(self, "timeline")
+        self._editor, self._player, self._theme = editor, editor.player, theme
+        self._furthest, self._shows_pause = 0, True
+        icons = {
+            "restart": "arrow-counter-clockwise",
+            "back": "skip-back",
+            "play": "play-fill",
+            "forward": "skip-forward",
+            "seed": "shuffle",
+            "theme": "sun" if theme.dark else "moon",
+        }
+        self.buttons = {name: self._button(actions[name], icon) for name, icon in icons.items()}
+        with_role(self.buttons["play"], "play").setFixedSize(theme.px(36), theme.px(36))
+        self.slider = Slider()
+        self.slider.setAccessibleName("Step")
+        self.slider.valueChanged.connect(self._player.seek)
+        self.position = label(role="muted")
+        self.position.setMinimumWidth(theme.px(138))
+        self.speed = Menu(theme, "Speed ([ and ])")
+        self.speed.addItems([f"{speed:g}×" if speed < math.inf else "full" for speed in SPEEDS])
+        self.speed.activated.connect(self._pick_speed)
+        self.seed = QSpinBox(prefix="seed ", maximum=MAX_SEED, keyboardTracking=False)
+        self.seed.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.seed.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.seed.setToolTip("The same seed gives the same random draws.")
+        self.seed.valueChanged.connect(editor.set_seed)
+        self.seed.lineEdit().returnPressed.connect(self.seed.clearFocus)
+        self.device = Menu(theme, "Where the sampling runs")
+        self.device.addItems(self._player.devices)
+        self.device.textActivated.connect(editor.set_device)
+
+        transport = [self.buttons[name] for name in ("restart", "back", "play", "forward")]
+        layout = row(
+            row(*transport, gap=theme.px(2)),
+            self.slider,
+            self.position,
+            self.speed,
+            row(self.seed, self.buttons["seed"], gap=theme.px(2)),
+            self.device,
+            self.buttons["theme"],
+            gap=theme.px(12),
+        )
+        layout.setStretchFactor(self.slider, 1)
+        layout.setContentsMargins(theme.px(14), theme.px(6), theme.px(12), theme.px(6))
+        self.setLayout(layout)
+        self._player.opened.connect(self._forget)
+        self._player.ticked.connect(self.refresh)
+        self._player.changed.connect(self.refresh)
+
+    def _button(self, action: QAction, icon: str) -> QToolButton:
+        keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
+        widget = icon_button(self._theme, icon, f"{action.iconText()} ({keys})")
+        widget.clicked.connect(action.trigger)
+        return widget
+
+    def _pick_speed(self, index: int) -> None:
+        self._player.set_speed(SPEEDS[index])
+
+    def _forget(self) -> None:
+        self._furthest = 0
+
+    def refresh(self) -> None:
+        player, scene = self._player, self._player.scene
+        for widget in (self.slider, self.seed, self.device, self.speed):
+            widget.setEnabled(scene is not None)
+        if self._shows_pause != player.playing:
+            self._shows_pause = player.playing
+            icon = self._theme.icon("pause-fill" if player.playing else "play-fill", "paper")
+            self.buttons["play"].setIcon(icon)
+        if scene is None:
+            self.position.clear()
+            return
+        keeps_furthest = player.endless and (scene.step or not player.playing)
+        self._furthest = max(player.step, self._furthest if keeps_furthest else 0)
+        length = min(max(player.steps, self._furthest), MAX_POSITION)
+        if player.shots and not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                self.slider.setRange(0, length)
+                self.slider.setPageStep(max(length // 10, 1))
+                following = player.playing or scene.step == END
+                self.slider.setValue(min(player.step if following else scene.step, length))
+        total = f" of {player.steps:,}" if player.step <= player.steps else ""
+        where = f"step {player.step:,}{total}" if player.shots else ""
+        self.position.setText("working…" if player.waited > PATIENCE_SECONDS else where)
+        recipe = self._editor.recipe
+        if not self.speed.view().isVisible():
+            self.speed.setCurrentIndex(SPEEDS.index(player.speed))
+        if not self.device.view().isVisible():
+            self.device.setCurrentIndex(max(self.device.findText(recipe.device), 0))
+        if self.seed.value() != recipe.seed:
+            with QSignalBlocker(self.seed):
+                self.seed.setValue(recipe.seed)

@@ -1,0 +1,116 @@
+"""Rows of text and numbers, and plain messages."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from jumpscope.api import Message, Table
+from jumpscope.gui.theme import SMALL, Theme
+from jumpscope.gui.views.base import ViewWidget, number
+from jumpscope.gui.views.canvas import LEFT, RIGHT
+from jumpscope.gui.widgets import column, label, plain_tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROWS_MEASURED = 50
+
+
+def _text(cell: str | float, digits: int = 4) -> str:
+    return cell if isinstance(cell, str) else number(cell, digits)
+
+
+class _Model(QAbstractTableModel):
+    table = Table((), ())
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.table.columns)
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        numeric = any(not isinstance(row[column], str) for row in self.table.rows[:ROWS_MEASURED])
+        return RIGHT if numeric else LEFT
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return self._alignment(index.column())
+        cell = self.table.rows[index.row()][index.column()]
+        if role == Role.ToolTipRole:
+            return plain_tip(_text(cell, 8))
+        return _text(cell) if role == Role.DisplayRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == Role.TextAlignmentRole:
+            return self._alignment(section)
+        return self.table.columns[section] if role == Role.DisplayRole else None
+
+
+class TableWidget(ViewWidget[Table]):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self._model = _Model(self)
+        self._needs: list[int] = []
+        self.grid = QTableView()
+        self.grid.setModel(self._model)
+        self.grid.setShowGrid(False)
+        self.grid.setWordWrap(False)
+        self.grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.grid.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.grid.horizontalHeader().setHighlightSections(False)
+        self.grid.verticalHeader().hide()
+        self.grid.verticalHeader().setMinimumSectionSize(1)
+        self.grid.clicked.connect(self._click)
+        self.setLayout(column(self.grid))
+
+    def draw(self, view: Table) -> None:
+        if any(len(row) != len(view.columns) for row in view.rows):
+            raise ValueError(f"every row of the table needs {len(view.columns)} cells")
+        old, self.view = self._model.table, view
+        if (list(old.columns), len(old.rows)) == (list(view.columns), len(view.rows)):
+            self._model.table = view
+            self.grid.viewport().update()
+        else:
+            self._model.beginResetModel()
+            self._model.table, self._needs = view, [0] * len(view.columns)
+            self._model.endResetModel()
+        metrics = QFontMetrics(self.theme.font(SMALL + 1))
+        for place, cells in enumerate(zip(view.columns, *view.rows[:ROWS_MEASURED], strict=True)):
+            widest = max(metrics.horizontalAdvance(_text(cell)) for cell in cells)
+            self._needs[place] = max(self._needs[place], widest + self.theme.px(15))
+        self._share_room()
+        if view.selected is None:
+            self.grid.clearSelection()
+        elif view.selected != old.selected or not self.grid.selectionModel().hasSelection():
+            self.grid.selectRow(view.selected)
+
+    def _share_room(self) -> None:
+        px, room = self.theme.px, self.width() - self.theme.px(10)
+        for place, need in enumerate(self._needs):
+            self.grid.setColumnWidth(place, max(need * room // sum(self._needs), need * 3 // 4))
+        height = (self.height() - px(24)) // max(self._model.rowCount(), 1)
+        self.grid.verticalHeader().setDefaultSectionSize(min(max(height, px(18)), px(28)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()
+
+    def _click(self, index: QModelIndex) -> None:
+        if self.view.selects:
+            self.selected.emit({self.view.selects: index.row()})
+
+
+class MessageWidget(ViewWidget[Message]):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self._label = label(role="muted", wrap=True)
+        self._label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(self._label))
+
+    def draw(self, view: Message) -> None:
+        self.view = view
+        self._label.setText(view.text)

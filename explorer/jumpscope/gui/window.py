@@ -1,0 +1,212 @@
+"""The main window. It holds no state of its own, so a new theme simply builds it afresh."""
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QIcon, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QMessageBox, QSlider, QWidget
+
+import jumpscope_assets
+from jumpscope.engine.catalog import Failure
+from jumpscope.engine.worker import Worker
+from jumpscope.gui import preferences
+from jumpscope.gui.editor import Editor
+from jumpscope.gui.form import Form
+from jumpscope.gui.menus import ALWAYS, build_menus
+from jumpscope.gui.player import Player
+from jumpscope.gui.sidebar import Sidebar
+from jumpscope.gui.stage import Stage
+from jumpscope.gui.style import style_sheet
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.timeline import Timeline
+from jumpscope.gui.widgets import column, discard, row
+
+DESIGN_SIZE = 1280, 720
+OPENING = "dna.guidance"
+ZOOM_STEP = 0.125
+SETTLE_MILLISECONDS = 150
+
+
+class Window(QMainWindow):
+    def __init__(self, worker: Worker, opening: str = OPENING) -> None:
+        super().__init__()
+        self.setWindowTitle("Jumpscope")
+        self.setWindowIcon(QIcon(str(jumpscope_assets.ICON)))
+        self.setMinimumSize(960, 600)
+        self.resize(*DESIGN_SIZE)
+        self.player = Player(worker, self)
+        self.editor = Editor(self.player, self._may_discard)
+        self.commands = build_menus(self)
+        self.form: Form | None = None
+        self.stage: Stage | None = None
+        self.stopped_cleanly = True
+        self._opening, self._magnification = opening, 0
+        self._broken: str | None = None
+        self._loaded = False
+        self.theme = Theme(preferences.prefers_dark())
+        self._resized = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
+        self._resized.timeout.connect(self.fit_zoom)
+        self.player.loaded.connect(self._begin)
+        self.player.opened.connect(self._furnish)
+        self.player.changed.connect(self._refresh_form)
+        self.player.framed.connect(self._draw)
+        self.editor.refused.connect(self._refresh_form)
+        self.editor.announced.connect(self._announce)
+        self._build()
+
+    def cycle(self, by: int) -> None:
+        ids, scene = list(self.player.catalog.experiments), self.player.scene
+        if ids:
+            self._choose(ids[(ids.index(scene.experiment) + by) % len(ids) if scene else 0])
+
+    def back_out(self) -> None:
+        self.player.amend(**{"maximised": None} if self.editor.scene.maximised else {"selection": {}})
+
+    def switch_theme(self) -> None:
+        preferences.remember_dark(not self.theme.dark)
+        self._restyle(Theme(not self.theme.dark, self.theme.zoom))
+
+    def magnify(self, by: int) -> None:
+        self._magnification = max(min(self._magnification + by, 6), -2)
+        self.fit_zoom()
+
+    def fit_zoom(self) -> None:
+        """Type and marks grow with the window, at half its rate, so a hall can read them."""
+        growth = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1]) - 1
+        steps = max(round(growth / 2 / ZOOM_STEP), 0) + self._magnification
+        self._restyle(Theme(self.theme.dark, 1 + steps * ZOOM_STEP))
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resized.start()
+
+    def event(self, event: QEvent) -> bool:
+        # A control that was reached with Tab keeps the keys that work it.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            focus, key = self.focusWidget(), event.key()
+            presses = isinstance(focus, QAbstractButton) and key == Qt.Key.Key_Space
+            slides = isinstance(focus, QSlider) and key in (Qt.Key.Key_Left, Qt.Key.Key_Right)
+            if presses or slides:
+                event.accept()
+                return True
+        return super().event(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.editor.unsaved and not self._may_discard():
+            event.ignore()
+            return
+        self.hide()
+        self._resized.stop()
+        self.stopped_cleanly = self.player.stop()
+
+    def _may_discard(self) -> bool:
+        choices = QMessageBox.StandardButton
+        answer = QMessageBox.question(
+            self,
+            "Unsaved training",
+            "The model that you trained has not been saved. Throw it away?",
+            choices.Discard | choices.Cancel,
+            choices.Cancel,
+        )
+        if self.form is not None:
+            self.form.forget()
+        return answer == choices.Discard
+
+    def _begin(self) -> None:
+        self._loaded = True
+        self._build()
+        catalog = self.player.catalog
+        if catalog.experiments:
+            known = self._opening in catalog.experiments
+            self._choose(self._opening if known else next(iter(catalog.experiments)))
+        elif catalog.failures:
+            self._choose_broken(next(iter(catalog.failures)))
+
+    def _choose(self, experiment: str) -> None:
+        self._broken = None
+        self.editor.open(experiment)
+
+    def _choose_broken(self, plugin: str) -> None:
+        self._broken = plugin
+        self.editor.open(None)
+
+    def _restyle(self, theme: Theme) -> None:
+        if theme != self.theme:
+            self.theme = theme
+            self._build()
+
+    def _build(self) -> None:
+        if old := self.takeCentralWidget():
+            discard(old)
+        self.form = self.stage = None
+        self.setPalette(self.theme.palette())
+        self.setStyleSheet(style_sheet(self.theme))
+        self.sidebar = Sidebar(self.player.catalog, self.theme)
+        self.sidebar.experiment_chosen.connect(self._choose)
+        self.sidebar.failure_chosen.connect(self._choose_broken)
+        self.timeline = Timeline(self.editor, self.commands, self.theme)
+        self._middle = row(self.sidebar)
+        centre = QWidget()
+        centre.setLayout(column(self._middle, self.timeline))
+        self.setCentralWidget(centre)
+        self._furnish()
+
+    def _furnish(self) -> None:
+        """Make the form and the stage for whatever is open."""
+        player, scene = self.player, self.player.scene
+        if self.stage is not None:
+            discard(self.stage)
+        training = scene is not None and player.experiment.kind == "training"
+        for name, action in self.commands.items():
+            action.setEnabled(name in ALWAYS or (training if name == "save" else scene is not None))
+        self.stage = Stage(self._title(), self.editor, self.theme)
+        self._middle.addWidget(self.stage, 1)
+        self.stage.save.setVisible(training)
+        self.form = Form(self.editor, self.theme) if scene else None
+        self.sidebar.set_form(self.form)
+        if self.form is not None:
+            self.stage.place_above_panels(self.form.editors)
+            self.form.editors.setVisible(bool(self.form.editors.findChild(QWidget)))
+        else:
+            self.stage.board.setVisible(self._failure() is None)
+        if tab := self.sidebar.tabs.get(scene.experiment if scene else self._broken or ""):
+            tab.setChecked(True)
+        self.stage.board.setFocus()
+        self._draw()
+
+    def _title(self) -> str:
+        if self.player.scene:
+            return self.player.experiment.title
+        if self._broken:
+            return f"The plugin {self._broken} failed to load"
+        if self.player.fatal:
+            return "Jumpscope could not start"
+        return "No plugins are installed" if self._loaded else "Loading the models…"
+
+    def _failure(self) -> Failure | None:
+        player = self.player
+        if player.scene is None:
+            return player.catalog.failures.get(self._broken or "", player.fatal)
+        failures = (shot.failure for shot in player.frame.shots) if player.frame else ()
+        return self.editor.refusal or next(filter(None, failures), None)
+
+    def _refresh_form(self) -> None:
+        if self.form is not None and self.player.scene is not None:
+            self.form.refresh()
+        self._warn()
+
+    def _draw(self) -> None:
+        if self.stage is not None and self.player.frame is not None:
+            self.stage.draw(self.player.frame)
+        self._warn()
+
+    def _warn(self) -> None:
+        failure = self._failure()
+        placed = self.form is not None and self.form.show_failure(failure)
+        notices = tuple(dict.fromkeys(text for shot in self.player.shots for text in shot.notices))
+        if self.stage is not None:
+            self.stage.warn(notices, None if placed else failure)
+
+    def _announce(self, news: str) -> None:
+        if self.stage is not None:
+            self.stage.announce(news)

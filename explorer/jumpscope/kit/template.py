@@ -1,0 +1,64 @@
+r"""Text with holes: `~` is one missing byte and `\~` a tilde. Needs neither torch nor Qt.
+
+A backslash is special only in a run that ends at a tilde, where `\\` stands for one.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from jumpscope.errors import InputError
+
+_TILDE = re.compile(r"(?<!\\)(\\*)~")
+_BACKSLASHES_BEFORE_TILDE = re.compile(r"(?<!\\)\\+(?=[~\udc00])")
+_HOLE = "\udc00"
+"""A stand-in that no well-formed text contains."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One character, perhaps `hidden`. A hole whose text is not known has no `character`."""
+
+    character: str = ""
+    hidden: bool = True
+
+    @property
+    def size(self) -> int:
+        """In UTF-8 bytes."""
+        return len(self.character.encode()) or 1
+
+
+def split(template: str) -> list[Piece]:
+    """The characters and holes of a template."""
+    try:
+        template.encode()
+    except UnicodeEncodeError as error:
+        code = f"U+{ord(template[error.start]):X}"
+        raise InputError(
+            f"character {error.start + 1} of the template, {code}, is half of a character",
+            "template",
+        ) from None
+
+    def unescape(match: re.Match[str]) -> str:
+        pairs, odd = divmod(len(match[1]), 2)
+        return "\\" * pairs + ("~" if odd else _HOLE)
+
+    return [Piece() if c == _HOLE else Piece(c, False) for c in _TILDE.sub(unescape, template)]
+
+
+def join(pieces: Iterable[Piece]) -> str:
+    """The template for `pieces`: a hidden character leaves a hole for each of its bytes."""
+    text = "".join(_HOLE * piece.size if piece.hidden else piece.character for piece in pieces)
+    doubled = _BACKSLASHES_BEFORE_TILDE.sub(lambda run: run[0] * 2, text)
+    return doubled.replace("~", "\\~").replace(_HOLE, "~")
+
+
+def to_bytes(template: str, hole: int) -> list[int]:
+    """The template's UTF-8 bytes, with `hole` for each missing one."""
+    return [byte for piece in split(template) for byte in piece.character.encode() or [hole]]
+
+
+def bracketed(example: str) -> list[Piece]:
+    """The pieces of a sentence whose holes are written out, as "the [cat] sat"."""
+    parts = enumerate(re.split(r"[\[\]]", example))
+    return [Piece(character, bool(number % 2)) for number, part in parts for character in part]

@@ -1,0 +1,156 @@
+"""Drives the real window by mouse and keys, for tests written with pytest-qt."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QComboBox, QSlider, QWidget
+
+from jumpscope.api import View
+from jumpscope.engine.settings import spell
+from jumpscope.gui.card import Card
+from jumpscope.gui.controls.base import Control
+from jumpscope.gui.controls.choices import ChoiceControl, SwitchControl
+from jumpscope.gui.controls.text import TypedControl
+from jumpscope.gui.form import Form
+from jumpscope.gui.stage import Stage
+from jumpscope.gui.views.canvas import Canvas
+from jumpscope.gui.window import Window
+
+TIMEOUT_MILLISECONDS = 60_000
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Driver:
+    """Each action waits until the window shows its result."""
+
+    def __init__(self, window: Window, qtbot: Any) -> None:
+        self.window, self.player, self._qtbot = window, window.player, qtbot
+        window.show()
+        window.activateWindow()
+        self.wait_until(lambda: self.player.devices and window.isActiveWindow())
+
+    @property
+    def stage(self) -> Stage:
+        assert self.window.stage is not None
+        return self.window.stage
+
+    @property
+    def form(self) -> Form:
+        assert self.window.form is not None
+        return self.window.form
+
+    def wait_until(self, condition: Any) -> None:
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT_MILLISECONDS)
+
+    def settle(self) -> None:
+        """Wait for the picture to catch up; while playing, for the next one."""
+        player = self.player
+
+        def caught_up() -> bool:
+            if player.playing and player.frame and player.scene:
+                return player.frame.scene.recipes == player.scene.recipes
+            return player.scene is None or player.settled
+
+        self.wait_until(caught_up)
+        QApplication.processEvents()
+
+    def click(self, widget: QWidget, at: QPointF | None = None) -> None:
+        assert widget.isVisible(), f"{widget} is not on screen"
+        QTest.mouseClick(widget, LEFT, pos=widget.rect().center() if at is None else at.toPoint())
+        self.settle()
+
+    def drag(self, widget: QWidget, start: QPointF, stop: QPointF) -> None:
+        QTest.mousePress(widget, LEFT, pos=start.toPoint())
+        for share in (0.5, 1):
+            QTest.mouseMove(widget, (start + (stop - start) * share).toPoint())
+        QTest.mouseRelease(widget, LEFT, pos=stop.toPoint())
+        self.settle()
+
+    def slide(self, slider: QSlider, share: float) -> None:
+        """Drag a slider to a share of its length."""
+        middle = QPointF(slider.rect().center())
+        self.drag(slider, middle, QPointF(share * (slider.width() - 1), middle.y()))
+
+    def press(self, keys: str) -> None:
+        """As "Space" or "Shift+Right"."""
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
+        self.settle()
+
+    def open(self, experiment: str, **settings: Any) -> None:
+        """Open an experiment with these settings, paused at its start."""
+        self.click(self.window.sidebar.tabs[experiment])
+        self.seek(0)
+        for name, value in settings.items():
+            self.set(name, value)
+
+    def control(self, name: str) -> Control:
+        field = self.form.fields[name]
+        if field.control.setting.control.advanced and not self.form.fold.isChecked():
+            self.click(self.form.fold)
+        assert field.isVisible(), f"{name} does not apply to the present settings"
+        return field.control
+
+    def choose(self, menu: QComboBox, text: str) -> None:
+        index = menu.findText(text)
+        assert index >= 0, f"the menu has no {text!r}"
+        menu.setCurrentIndex(index)
+        menu.activated.emit(index)
+        menu.textActivated.emit(text)
+        self.settle()
+
+    def set(self, name: str, value: Any) -> None:
+        control = self.control(name)
+        if isinstance(control, ChoiceControl) and control.menu.findText(str(value)) >= 0:
+            self.choose(control.menu, str(value))
+        elif isinstance(control, SwitchControl):
+            if control.box.isChecked() != value:
+                self.click(control.box, QPointF(6, control.box.height() / 2))
+        elif isinstance(control, TypedControl) and spell(value).isascii():
+            control.box.selectAll()
+            QTest.keyClicks(control.box, spell(value))
+            QTest.keyClick(control.box, Qt.Key.Key_Return)
+        else:  # a file, or a special editor
+            control.changed.emit(value)
+        self.settle()
+
+    def preset(self, name: str) -> None:
+        self.choose(self.form.presets, name)
+
+    def seek(self, step: int) -> None:
+        self.player.seek(step)
+        self.settle()
+
+    def card(self, title: str) -> Card:
+        """A panel's card, opened if need be."""
+        if title in self.stage.board.closed:
+            self.click(self.stage.board.closed[title])
+            self.wait_until(lambda: title in self.stage.board.cards)
+        return self.stage.board.cards[title]
+
+    def view(self, title: str) -> Any:
+        """What a panel shows, as the plugin described it."""
+        widget = self.card(title).widget
+        assert widget is not None
+        view: View = widget.view
+        return view
+
+    def canvas(self, title: str) -> Canvas[Any]:
+        widget = self.card(title).widget
+        assert isinstance(widget, Canvas), f"{title} shows {self.view(title)}"
+        return widget
+
+    def click_at(self, title: str, x: float, y: float) -> None:
+        """Click a place in a panel's own units: in a grid, a column and a row."""
+        canvas = self.canvas(title)
+        self.click(canvas, canvas.pixel(x, y))
+
+    def error(self, name: str) -> str:
+        """The message beside a setting."""
+        return self.form.fields[name].error.text()
+
+    def screenshot(self, path: Path | str) -> None:
+        if not self.window.grab().save(str(path)):
+            raise OSError(f"could not write {path}")

@@ -1,0 +1,95 @@
+"""The data that the shipped models learned from, each with its exact law and its targets."""
+
+import gzip
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+import jumpscope_assets
+from jumpscope.api import InputError
+from jumpscope_dna.alphabet import Tokens, encode
+from jumpscope_dna.targets import GCTarget, MeasuredTarget, MotifTarget, Target
+from jumpscope_dna.truth.empirical import Empirical
+from jumpscope_dna.truth.law import Law
+from jumpscope_dna.truth.mixture import Mixture
+
+HIGH_GC = GCTarget(0.6)
+ACTIVE_LOG10_PSI = 1.699
+HELD_OUT_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The first of `targets` is the default. `split` gives the training and held-out sequences."""
+
+    law: Law
+    targets: Mapping[str, Target]
+    motif: str
+    about: str
+    split: Callable[[], tuple[Tokens, Tokens]]
+
+
+def _synthetic(length: int = 16) -> Dataset:
+    law = Mixture(length, levels=(0.35, 0.5, 0.65), motif="GATC", planted=0.6)
+
+    @cache
+    def split() -> tuple[Tokens, Tokens]:
+        generator = np.random.default_rng(0)
+        return law.draw(200_000, generator), law.draw(8_192, generator)
+
+    about = (
+        f"{length}-mers drawn from a known law: a GC level of 0.35, 0.5 or 0.65, equally likely, "
+        "and in 60% of them the GC-neutral motif GATC at a uniformly random place."
+    )
+    return Dataset(law, {"gc": HIGH_GC, "motif": MotifTarget(law.motif)}, law.motif, about, split)
+
+
+def _lambda(length: int = 32) -> Dataset:
+    genome = gzip.decompress((jumpscope_assets.DATA / "lambda.txt.gz").read_bytes()).decode()
+    windows = sliding_window_view(encode([genome])[0], length)
+
+    @cache
+    def split() -> tuple[Tokens, Tokens]:
+        # Every tenth stretch is held out, and no window reaches from one stretch into the next.
+        stretch, offset = np.divmod(np.arange(len(windows)), 1000)
+        inside, held = offset <= 1000 - length, stretch % round(1 / HELD_OUT_SHARE) == 5
+        return windows[inside & ~held], windows[inside & held]
+
+    about = f"every {length}-base window of the genome of phage lambda (NCBI RefSeq NC_001416.1)."
+    return Dataset(Empirical(windows), {"gc": HIGH_GC}, "GATC", about, split)
+
+
+def _splice(length: int = 9) -> Dataset:
+    if length != 9:
+        raise InputError(f"the splice sites are 9 bases long; got length {length}", "length")
+    cells = gzip.decompress((jumpscope_assets.DATA / "splice.tsv.gz").read_bytes()).decode().split()
+    sites, log10_psi = encode(cells[2::2]), np.array(cells[3::2], float)
+    active = MeasuredTarget("PSI ≥ 50%", sites[log10_psi >= ACTIVE_LOG10_PSI])
+
+    @cache
+    def split() -> tuple[Tokens, Tokens]:
+        held = np.random.default_rng(0).random(len(sites)) < HELD_OUT_SHARE
+        return sites[~held], sites[held]
+
+    about = (
+        "30,483 human splice-donor 9-mers, whose activity was measured by Wong, Kinney and Krainer "
+        "(2018), as distributed with MAVE-NN (MIT licence)."
+    )
+    return Dataset(Empirical(sites), {"active": active}, "GTAAG", about, split)
+
+
+BUILT_IN: dict[str, Callable[..., Dataset]] = {
+    "synthetic": _synthetic,
+    "lambda": _lambda,
+    "splice": _splice,
+}
+
+
+@lru_cache(maxsize=8)
+def built_in(name: str, length: int | None = None) -> Dataset:
+    if name not in BUILT_IN:
+        raise InputError(f"data must be one of {', '.join(BUILT_IN)}; got {name!r}", "data")
+    return BUILT_IN[name]() if length is None else BUILT_IN[name](length)

@@ -1,0 +1,1 @@
+"""Masked diffusion on sequences: networks, guidance rules, samplers and their panels."""

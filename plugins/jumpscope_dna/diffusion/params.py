@@ -1,0 +1,87 @@
+"""The settings of `dna.guidance`."""
+
+from typing import Any, Literal
+
+from jumpscope.api import Params, param
+from jumpscope_dna.diffusion.guidance import SLOT
+from jumpscope_dna.diffusion.model import SHELF
+
+MAX_SAMPLES = 200_000
+MAX_BASES = 2**23
+"""Samples times length."""
+
+
+class GuidanceParams(Params):
+    model: str = param(
+        "splice",
+        "The trained model, which brings its data and its target.",
+        named=SHELF.names,
+        file="Models (*.safetensors)",
+    )
+    guidance: str = param("exact", "How h(y) / h(x) is estimated.", slot=SLOT)
+    gamma: float = param(
+        1.0,
+        "The power of the h ratio. Only 1 samples the conditional; more overshoots it.",
+        low=0,
+        high=20,
+        slider=(0, 6),
+        label="Strength γ",
+        when=lambda p: p.guidance != "none",
+    )
+    networks: Literal["learned", "true"] = param(
+        "learned", "The trained networks, or the data's exact denoiser and h."
+    )
+    sampler: Literal["events", "euler", "smc"] = param(
+        "events",
+        "One reveal at a time, which is exact; a fixed grid of times; or weighted particles.",
+    )
+    steps: int = param(
+        32,
+        "Steps in Euler's grid; one more fills what is left.",
+        low=1,
+        high=4096,
+        log=True,
+        slider=(1, 256),
+        when=lambda p: p.sampler == "euler",
+    )
+    samples: int = param(
+        512,
+        "Sequences drawn together.",
+        low=1,
+        high=MAX_SAMPLES,
+        log=True,
+        slider=(16, 16_384),
+        advanced=True,
+    )
+    target: Literal["gc", "motif"] = param(
+        "gc",
+        "For synthetic: aim at high GC, or at containing the motif.",
+        advanced=True,
+        when=lambda p: p.model == "synthetic",
+    )
+    classifier: Literal["mlp", "pooled"] = param(
+        "mlp",
+        "The MLP sees how positions interact; the pooled one only adds them up.",
+        advanced=True,
+        when=lambda p: p.networks == "learned",
+    )
+
+
+_TRUE_SYNTHETIC = {"model": "synthetic", "networks": "true", "samples": 2048}
+PRESETS: dict[str, dict[str, Any]] = {
+    "Splice sites, guided": {},
+    "Splice sites, unguided": {"guidance": "none"},
+    "Splice sites, pooled classifier": {"classifier": "pooled"},
+    "High GC in phage lambda": {"model": "lambda", "samples": 256},
+    "The exact conditional": _TRUE_SYNTHETIC,
+    "γ = 3 overshoots": _TRUE_SYNTHETIC | {"gamma": 3},
+    "Particles repair γ = 3": _TRUE_SYNTHETIC | {"gamma": 3, "sampler": "smc", "samples": 8192},
+    "A coarse grid misses": _TRUE_SYNTHETIC | {"sampler": "euler", "steps": 4},
+    "Euler at γ = 2, 32 steps": {
+        "model": "synthetic",
+        "sampler": "euler",
+        "gamma": 2,
+        "steps": 32,
+        "samples": 64,
+    },
+}

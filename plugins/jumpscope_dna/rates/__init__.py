@@ -1,0 +1,1 @@
+"""A jump process on the four bases, small enough to see whole."""

@@ -1,0 +1,1 @@
+"""Laws over sequences whose denoiser, h and conditionals are known exactly."""

@@ -31,6 +31,7 @@ class Driver:
         window.show()
         window.activateWindow()
         self.wait_until(lambda: self.player.devices and window.isActiveWindow())
+        self.wait_until(window.sidebar.isVisible)
 
     @property
     def stage(self) -> Stage:

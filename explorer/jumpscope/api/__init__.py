@@ -1,6 +1,6 @@
 """Everything that a plugin imports from the host. Needs neither torch nor Qt."""
 
-from jumpscope.api.experiment import Context, Experiment, Explanation, Selection
+from jumpscope.api.experiment import Context, Experiment, Explanation, Selection, Sweep
 from jumpscope.api.hooks import Choice, hookimpl
 from jumpscope.api.panels import Notice, Panel, Shown
 from jumpscope.api.params import Params, param
@@ -50,6 +50,7 @@ __all__ = [
     "Selection",
     "Shown",
     "StateGraph",
+    "Sweep",
     "Table",
     "Term",
     "TokenGrid",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
@@ -53,6 +53,20 @@ class Explanation:
     forces: Sequence[Selection] = ()
 
 
+@dataclass(frozen=True)
+class Sweep:
+    """A report's `figure` as one `setting` takes each of `values`, with `settings` held.
+
+    The x axis is the setting, or the figure named by `against`.
+    """
+
+    setting: str
+    values: Sequence[float]
+    figure: str
+    against: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
 class Experiment(ABC, Generic[P, S]):
     """One run's settings and models. What changes from step to step is the state, `S`.
 
@@ -69,6 +83,11 @@ class Experiment(ABC, Generic[P, S]):
     Params: type[P]
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """Named settings, each laid over the defaults."""
+    comparisons: ClassVar[Mapping[str, Sequence[Mapping[str, Any]]]] = {}
+    """Named sets of up to four lanes, each laid over the present settings."""
+    sweeps: ClassVar[Mapping[str, Sweep]] = {}
+    opens: ClassVar[tuple[str, str] | tuple[str, str, Mapping[str, Any]] | None] = None
+    """Training only: the experiment and the setting that take the saved model, and any others."""
     kind: ClassVar[Literal["finite", "chain", "training"]] = "finite"
     """On a change of settings a finite run is recomputed to the same step; the others go on.
 
@@ -107,7 +126,7 @@ class Experiment(ABC, Generic[P, S]):
 
     @abstractmethod
     def report(self, state: S) -> dict[str, float]:
-        """The run's figures."""
+        """The run's figures. One named `exact_NAME` is the exact value of `NAME`."""
 
     def samples(self, state: S) -> list[str]:
         """The samples as text."""
@@ -126,6 +145,10 @@ class Experiment(ABC, Generic[P, S]):
     def force(self, state: S, index: int, choice: Selection) -> S:
         """The state with the user's choice imposed on it: this base here, that bit flipped."""
         raise NotImplementedError(f"{self.id} has no choices to force")
+
+    def event_step(self, state: S, selection: Selection) -> int | None:
+        """The `index` of the step that decided the selected cell; None means the latest step."""
+        return None
 
     def explain(self, before: S, after: S, index: int, selection: Selection) -> Explanation | None:
         """Explain the selected event of the step from `index`, if it has one."""

@@ -96,7 +96,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         return {
             **self._measure(state),
             **({"ess": state.effective_size} if isinstance(state, Particles) else {}),
-            **{f"true_{name}": value for name, value in truth.conditional.figures.items()},
+            **{f"exact_{name}": value for name, value in truth.conditional.figures.items()},
             **{f"data_{name}": value for name, value in truth.data.figures.items()},
             "log_ratio_gap": self._ratio_pairs.gap,
             **self._losses,
@@ -106,7 +106,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
     def _report_table(self, state: Paths) -> Table:
         report = self.report(state)
         rows = [
-            [label, *(report.get(prefix + name, np.nan) for prefix in ("", "true_", "data_"))]
+            [label, *(report.get(prefix + name, np.nan) for prefix in ("", "exact_", "data_"))]
             for name, label in FIGURES.items()
             if name in report
         ]

@@ -1,0 +1,40 @@
+"""A user's file as text, however it was saved. Needs no torch."""
+
+import gzip
+import io
+import zlib
+from pathlib import Path
+
+from jumpscope.errors import InputError
+
+MAX_BYTES = 128 * 2**20
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES) -> str:
+    """The text, unzipped and decoded, with every line ending "\\n". Errors blame `field`."""
+    from charset_normalizer import from_bytes
+
+    name = Path(path).name
+    try:
+        content = _read_bytes(Path(path).expanduser(), limit + 1)
+    except (OSError, EOFError, zlib.error, RuntimeError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path}: {reason}", field) from error
+    if len(content) > limit:
+        raise InputError(f"{name} holds more than the limit of {limit / 2**20:g} MB", field)
+    decoded = from_bytes(content).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise InputError(f"{name} is not a text file", field)
+    text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
+    if not text or text.isspace():
+        raise InputError(f"{name} is empty", field)
+    return text
+
+
+def _read_bytes(path: Path, most: int) -> bytes:
+    if path.exists() and not path.is_file():
+        raise OSError("it is not a file")
+    with path.open("rb") as file:
+        zipped = file.peek(2).startswith(GZIP_MAGIC)
+        return (gzip.GzipFile(fileobj=file) if zipped else file).read(most)

@@ -32,6 +32,7 @@ class Control:
     file: str | None = None
     unset: str = "auto"
     editor: str | None = None
+    examples: Sequence[str] = ()
 
 
 def param(
@@ -54,6 +55,7 @@ def param(
         file: The value may be a path; this is the file dialog's filter, as "Weights (*.pt)".
         unset: What None means, in a word or two.
         editor: A special control: "template" edits text with holes, above the panels.
+        examples: What that editor offers, with the holes written out: "the [cat] sat".
     """
     field: Any = Field(default, description=help, ge=low, le=high)
     field.metadata.append(Control(**control))

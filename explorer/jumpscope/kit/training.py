@@ -84,6 +84,9 @@ class Training(Experiment[P, Progress[M]]):
     def describe(self) -> str:
         """The model card's opening: what the model is, and whose data it learned from."""
 
+    def initialise(self, network: M) -> None:
+        """Adjust the freshly drawn weights in place, as by setting biases from the data."""
+
     def stored(self, weights: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
         """The tensors to save, given the best weights."""
         return weights
@@ -99,6 +102,7 @@ class Training(Experiment[P, Progress[M]]):
             if isinstance(block, Block):  # Each starts as the identity.
                 for branch in (block.time, block.out, block.down):
                     nn.init.zeros_(branch.weight)
+        self.initialise(network)
         state = Progress(network, self.optimisers(network))
         self._check(state)
         return state

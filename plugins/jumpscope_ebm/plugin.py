@@ -1,1 +1,19 @@
 """What the plugin registers."""
+
+from typing import Any
+
+from jumpscope.api import Choice, Experiment, hookimpl
+from jumpscope_ebm.choices import CHOICES
+from jumpscope_ebm.estimating.experiment import Partition
+from jumpscope_ebm.sampling.experiment import Sample
+from jumpscope_ebm.training.experiment import Train
+
+
+@hookimpl
+def jumpscope_experiments() -> list[type[Experiment[Any, Any]]]:
+    return [Sample, Partition, Train]
+
+
+@hookimpl
+def jumpscope_choices() -> list[Choice]:
+    return CHOICES

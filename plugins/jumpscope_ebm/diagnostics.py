@@ -1,0 +1,63 @@
+"""How far to trust a mean over several chains."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+AGREEMENT = 1.1
+"""Chains disagree when R-hat is above this."""
+STUCK = 100.0
+"""R-hat is capped here, since chains that never move would make it infinite."""
+FEWEST_DRAWS = 4
+
+
+class Estimate(NamedTuple):
+    """With one chain or very few draws, `error` and `r_hat` are infinite and `ess` is 0."""
+
+    mean: float
+    error: float = math.inf
+    r_hat: float = math.inf
+    ess: float = 0.0
+
+    @property
+    def trusted(self) -> bool:
+        return self.r_hat <= AGREEMENT
+
+
+def naive_error(means: Floats) -> float:
+    """The standard error from autocorrelation, given [draws, chains]: all that one chain knows."""
+    from arviz_stats.base import array_stats
+
+    if len(means) < FEWEST_DRAWS:
+        return math.inf
+    # Standardised, since the library takes a very narrow range for a constant.
+    scale = float(means.std())
+    return scale and scale * float(array_stats.mcse((means.T - means.mean()) / scale))
+
+
+def estimate(
+    values: Floats, means: Floats | None = None, overall: Floats | None = None
+) -> Estimate:
+    """From `values` [draws, chains]. If those were thinned, `means` averages the steps that each
+    stands for, and `overall` [chains] averages every step."""
+    means = values if means is None else means
+    overall = means.mean(0) if overall is None else overall
+    mean, (draws, chains) = float(overall.mean()), values.shape
+    if chains < 2 or draws < FEWEST_DRAWS:
+        return Estimate(mean)
+    if np.ptp(values) == 0:
+        return Estimate(mean, naive_error(means), 1.0, draws * chains)
+    from arviz_stats.base import array_stats
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        r_hat = float(array_stats.rhat(values.T - mean, method="split"))
+    r_hat = min(r_hat, STUCK) if math.isfinite(r_hat) else STUCK
+    spread = float(overall.std(ddof=1))
+    error = max(naive_error(means), spread / math.sqrt(chains))
+    ess = float(values.var()) / error**2 if error else draws * chains
+    # Chains that disagree need not be scattered around the truth, so more of them prove nothing.
+    return Estimate(mean, error if r_hat <= AGREEMENT else max(error, spread), r_hat, ess)

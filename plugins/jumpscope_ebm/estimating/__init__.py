@@ -1,0 +1,1 @@
+"""`ebm.partition`: estimators of log Z and the entropy beside the exact answer."""

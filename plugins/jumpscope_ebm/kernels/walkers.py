@@ -1,0 +1,146 @@
+"""Chains that flip one bit at a time and keep their flip energies up to date.
+
+A step calls `peek`, decides, and calls `settle`. On a graph only the neighbours' flip energies
+change, so a step costs the same on a lattice of any size; any other energy is evaluated afresh.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor
+
+from jumpscope_ebm.energies.base import Energy
+from jumpscope_ebm.energies.graph import Graph
+from jumpscope_ebm.kernels.base import LegKernel
+from jumpscope_ebm.kernels.records import Chains, Path, probes, running_total
+
+TABLE_ENTRIES = 2**23
+"""A graph whose table of neighbours would be larger than this goes through autograd."""
+
+
+@dataclass(frozen=True)
+class Memo:
+    """`energy` [chains], `flips` [chains, n], and whatever else the kernel keeps."""
+
+    energy: Tensor
+    flips: Tensor
+    extra: Any = None
+
+
+class Walker(ABC):
+    """A working copy of some chains: `spins` and `flips` are [chains, n], and change in place."""
+
+    local: ClassVar[bool] = False
+    """Whether a flip touches only its neighbours."""
+
+    def __init__(self, kernel: LegKernel, chains: Chains) -> None:
+        bits = chains.bits.to(kernel.energy.dtype)
+        if chains.memo:
+            self._start, self.flips = chains.memo.energy, chains.memo.flips.clone()
+        else:
+            self._start, self.flips = kernel.measure(bits)
+        self._probes = probes(bits)
+        self._probed = bits @ self._probes
+        self.spins = bits.mul_(-2).add_(1)
+        self._steps: list[tuple[Tensor, Tensor, Tensor, Tensor]] = []
+
+    @abstractmethod
+    def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """What flipping `site` [chains, 1] would do.
+
+        Returns the sites whose flip energies change [chains, k], `site` first; those flip energies
+        afterwards [chains, k]; and the true change of energy [chains, 1].
+        """
+
+    @abstractmethod
+    def settle(self, accept: Tensor) -> None:
+        """Make the flip last peeked at, in the chains where `accept` [chains, 1] holds."""
+
+    def _flip(self, site: Tensor, spin: Tensor, change: Tensor, accept: Tensor) -> None:
+        self.spins.scatter_(1, site, torch.where(accept, spin.neg(), spin))
+        self._steps.append((site, spin, change, accept))
+
+    def finish(self, extra: Any = None) -> tuple[Chains, Path]:
+        site, spin, change, accept = (
+            torch.stack(c)[..., 0] for c in zip(*self._steps, strict=True)
+        )
+        energies = running_total(self._start, torch.where(accept, change, 0))
+        # Flipping a spin of +1 sets its bit.
+        probed = self._probed + (
+            torch.embedding(self._probes, site) * (spin * accept)[..., None]
+        ).cumsum(0)
+        memo = Memo(energies[-1].clone(), self.flips, extra)
+        path = replace(Path.of(energies, probed, accept, accept), sites=site.cpu())
+        return Chains(self.spins < 0, memo), path
+
+
+class GraphWalker(Walker):
+    """Flipping i negates its own flip energy and adds 4 J_ij s_i s_j to each neighbour's."""
+
+    local = True
+
+    def __init__(self, kernel: LegKernel, chains: Chains, graph: Graph) -> None:
+        super().__init__(kernel, chains)
+        self._neighbours = graph.topology.neighbourhoods
+        self._couplings = graph.neighbourhood_couplings
+        self._signs = self.spins.new_ones(graph.topology.reach)
+        self._signs[0] = -1
+
+    def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        row = site.view(-1)
+        touched = self._neighbours.index_select(0, row)
+        spins, before = self.spins.gather(1, touched), self.flips.gather(1, touched)
+        spin, change = spins[:, :1], before[:, :1]
+        couplings = self._couplings.index_select(0, row).mul_(spin)
+        after = (before * self._signs).addcmul_(couplings, spins, value=4)
+        self._peeked = site, spin, change, touched, before, after
+        return touched, after, change
+
+    def settle(self, accept: Tensor) -> None:
+        site, spin, change, touched, before, after = self._peeked
+        self.flips.scatter_(1, touched, torch.where(accept, after, before))
+        self._flip(site, spin, change, accept)
+
+
+class TaylorWalker(Walker):
+    """Flip energies from the gradient at the proposed state, unless `gradients` is off."""
+
+    def __init__(self, kernel: LegKernel, chains: Chains, gradients: bool) -> None:
+        super().__init__(kernel, chains)
+        self._energy: Energy = kernel.energy
+        self._gradients = gradients
+        self._now = self._energy((1 - self.spins) / 2)
+        self._sites = torch.arange(self._energy.bits, device=self.spins.device)
+
+    def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        spin = self.spins.gather(1, site)
+        bits = (1 - self.spins.scatter(1, site, -spin)) / 2
+        energy, flips = (
+            self._energy.taylor(bits) if self._gradients else (self._energy(bits), self.flips)
+        )
+        change = (energy - self._now)[:, None]
+        self._peeked = site, spin, change, energy, flips
+        touched = (site + self._sites) % len(self._sites)
+        return touched, flips.gather(1, touched), change
+
+    def settle(self, accept: Tensor) -> None:
+        site, spin, change, energy, flips = self._peeked
+        self.flips = torch.where(accept, flips, self.flips)
+        self._now = torch.where(accept[:, 0], energy, self._now)
+        self._flip(site, spin, change, accept)
+
+
+@contextmanager
+def walker(kernel: LegKernel, chains: Chains, gradients: bool = True) -> Iterator[Walker]:
+    graph = kernel.graph
+    if graph and graph.topology.sites * graph.topology.reach <= TABLE_ENTRIES:
+        with (
+            torch.inference_mode()
+        ):  # A step is some forty tiny operations; this makes each cheaper.
+            yield GraphWalker(kernel, chains, graph)
+    else:
+        yield TaylorWalker(kernel, chains, gradients)

@@ -1,0 +1,1 @@
+"""`ebm.sample`: Markov chains beside the exact answer."""

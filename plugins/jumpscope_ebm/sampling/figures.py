@@ -1,0 +1,94 @@
+"""What a walk comes to, in numbers and in a warning."""
+
+import math
+from functools import lru_cache
+
+from torch import Tensor
+
+from jumpscope.api import Notice, Table
+from jumpscope_ebm.diagnostics import Floats
+from jumpscope_ebm.files.problems import Problem
+from jumpscope_ebm.kernels.base import Kernel
+from jumpscope_ebm.kernels.matrices import MATRIX_BITS, Mixing, mixing
+from jumpscope_ebm.pictures import give_or_take, signed
+from jumpscope_ebm.sampling.focus import Focus
+from jumpscope_ebm.tally import ENERGY, distance
+
+QUANTITIES = "energy", "magnetisation"
+
+
+@lru_cache(maxsize=4)
+def transitions(kernel: Kernel, beta: float) -> tuple[Tensor, Mixing] | None:
+    """The kernel's exact matrix and what it says, if the bits are few and the kernel has one."""
+    matrix = kernel.matrix(beta) if kernel.energy.bits <= MATRIX_BITS else None
+    return None if matrix is None else (matrix, mixing(matrix))
+
+
+def report(focus: Focus, law: Floats | None) -> dict[str, float]:
+    """NaN for what does not apply. R-hat and ESS are the worse of the two quantities'."""
+    walk, (energy, magnetisation) = focus.walk, focus.estimates
+    tally, exact = walk.tally, focus.exact
+    lowest = walk.lowest.exact_energy if walk.lowest else float(focus.now[ENERGY].min())
+    found = {
+        "mean_energy": energy.mean,
+        "mean_energy_error": energy.error,
+        "exact_mean_energy": exact.mean_energy,
+        "magnetisation": magnetisation.mean,
+        "magnetisation_error": magnetisation.error,
+        "exact_magnetisation": exact.magnetisation,
+        "min_energy": lowest,
+        "acceptance": tally.accepted / max(tally.transitions, 1),
+        "flips_per_move": tally.flips / max(tally.accepted, 1),
+        "r_hat": max(energy.r_hat, magnetisation.r_hat),
+        "ess": min(energy.ess, magnetisation.ess),
+        "chains_disagree": float(not (energy.trusted and magnetisation.trusted)),
+        "beta": focus.beta,
+        "network_calls": walk.calls,
+    }
+    if isinstance(focus.energy, Problem):
+        found[f"best_{focus.energy.objective}"] = focus.energy.sign * lowest
+    if law is not None and tally.visits is not None:
+        found["distance"] = distance(tally.visits, law)
+    if known := transitions(focus.kernel, focus.beta):
+        found["spectral_gap"] = known[1].gap
+    return found
+
+
+def table(focus: Focus, law: Floats | None) -> Table:
+    found = report(focus, law)
+    rows = [
+        [name, give_or_take(found[key], found[f"{key}_error"]), _known(found[f"exact_{key}"])]
+        for name, key in zip(QUANTITIES, ("mean_energy", "magnetisation"), strict=True)
+    ]
+    names = {
+        "min_energy": "lowest energy",
+        "acceptance": "acceptance",
+        "flips_per_move": "flips a move",
+        "r_hat": "R-hat",
+        "ess": "effective samples",
+        "distance": "TV distance",
+        "spectral_gap": "spectral gap",
+    }
+    rows += [[name, signed(found[key], 4), ""] for key, name in names.items() if key in found]
+    return Table(["", "chains", "exact"], rows)
+
+
+def _known(value: float) -> str:
+    return "" if math.isnan(value) else signed(round(value, 9), 5)
+
+
+def warning(focus: Focus) -> Notice | None:
+    """Chains that were started apart always disagree at first, so they are given some time."""
+    if focus.schedule.anneals or focus.slow:
+        return None
+    if len(focus.walk.chains.bits) == 1:
+        return Notice("One chain cannot tell whether it is stuck, so it gets no error bar.")
+    if focus.walk.tally.trace.count < min(focus.schedule.steps / 2, 20_000):
+        return None
+    name, worst = max(zip(QUANTITIES, focus.estimates, strict=True), key=lambda e: e[1].r_hat)
+    if worst.trusted:
+        return None
+    return Notice(
+        f"The chains disagree on the {name} (R-hat {worst.r_hat:.2f}): each has seen only part of "
+        "the law. Run longer, warm them, or change the sampler."
+    )

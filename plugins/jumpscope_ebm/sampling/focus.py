@@ -1,0 +1,95 @@
+"""One moment of a walk, seen from the chain and the site that the user has selected."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from torch import Tensor
+
+from jumpscope.api import Selection
+from jumpscope_ebm.diagnostics import Estimate, Floats, estimate
+from jumpscope_ebm.energies.base import Energy, Solution, precise
+from jumpscope_ebm.kernels.base import Kernel
+from jumpscope_ebm.kernels.records import Move
+from jumpscope_ebm.sampling.schedule import Schedule
+from jumpscope_ebm.sampling.walk import Walk
+from jumpscope_ebm.truth import Truth
+
+STAGES = GRADIENT, PROPOSAL, REVERSE, ACCEPTANCE = (
+    "Flip energies",
+    "Proposal",
+    "Reverse proposal",
+    "Acceptance",
+)
+"""The parts of a step in slow motion, which are also the titles of their panels."""
+
+
+@dataclass(frozen=True)
+class Focus:
+    kernel: Kernel
+    truth: Truth
+    schedule: Schedule
+    walk: Walk
+    selection: Selection
+    slow: bool
+
+    @property
+    def energy(self) -> Energy:
+        return self.kernel.energy
+
+    @property
+    def chain(self) -> int:
+        return min(self.selection.get("chain", 0), len(self.walk.chains.bits) - 1)
+
+    @property
+    def site(self) -> int | None:
+        site = self.selection.get("site")
+        return site if site is not None and site < self.energy.bits else None
+
+    @cached_property
+    def beta(self) -> float:
+        """Of the next transition."""
+        return self.schedule.beta(self.walk.done)
+
+    @property
+    def exact(self) -> Solution:
+        return self.truth.at(self.beta)
+
+    @property
+    def bits(self) -> Tensor:
+        return self.walk.chains.bits[self.chain].to(self.energy.dtype)
+
+    @cached_property
+    def move(self) -> Move | None:
+        """The selected chain's next transition, worked out by the kernel itself."""
+        return self.kernel.inspect(self.walk.chains, self.beta, self.walk.done, self.chain)
+
+    def reached(self, stage: str) -> bool:
+        return not self.slow or self.walk.phase >= STAGES.index(stage)
+
+    @cached_property
+    def now(self) -> Floats:
+        """Each chain's energy and magnetisation [2, chains]."""
+        bits = self.walk.chains.bits.to(self.energy.dtype)
+        parts = self.kernel.measure(bits)[0], 1 - 2 * bits.mean(1)
+        return np.stack([precise(part).numpy() for part in parts])
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        """Of the energy and the magnetisation: over the counted steps, or now if there are none.
+
+        An anneal has no one law to average over, so its means are of where the chains are now.
+        """
+        counted = self.walk.tally.trace
+        if not counted.count:
+            return [estimate(values[None]) for values in self.now]
+        if not self.schedule.anneals:
+            return counted.estimates
+        return [
+            whole._replace(mean=float(values.mean()), error=_spread(values))
+            for whole, values in zip(counted.estimates, self.now, strict=True)
+        ]
+
+
+def _spread(values: Floats) -> float:
+    return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else np.inf

@@ -1,0 +1,118 @@
+"""The panels that show the chains' states and one chain's next move."""
+
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from jumpscope.api import Axis, Bars, Colour, Images, Lines, Message, Plot, Rule, Scatter, View
+from jumpscope_ebm.kernels.records import Move
+from jumpscope_ebm.pictures import as_pictures, first_few
+from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, STAGES, Focus
+from jumpscope_ebm.sampling.walk import NEVER
+
+BARS_UP_TO = 12
+TAYLOR_WORK = 2**21
+
+
+def chains(focus: Focus) -> Images:
+    """In slow motion the selected chain alone, with the proposed flips ringed."""
+    shape, bits = focus.energy.shape, focus.walk.chains.bits
+    pixels = first_few(bits, shape, max(4, focus.chain + 1) if focus.slow else 64)
+    ringed = None
+    if focus.slow and focus.move and focus.reached(PROPOSAL) and focus.chain < len(pixels):
+        ringed = np.zeros(pixels.shape, bool)
+        ringed[focus.chain] = as_pictures(focus.move.proposed, shape)[0]
+    return Images(
+        pixels,
+        label="bit",
+        selects="chain",
+        selected=focus.chain,
+        pixel_selects="site",
+        forces=True,
+        ringed=ringed,
+    )
+
+
+def stage(focus: Focus, name: str) -> View:
+    move = focus.move
+    if move is None:
+        return Message("This sampler does not choose among flips.")
+    if not focus.reached(name):
+        return Message(f"Stage {STAGES.index(name) + 1} of {len(STAGES)} is still to come.")
+    if name == ACCEPTANCE:
+        return _acceptance(move)
+    if name == GRADIENT:
+        return _by_site(focus, move, move.flips, "flip energy", "signed")
+    chances = move.forward if name == PROPOSAL else move.reverse
+    if chances is None:
+        return Message("Gibbs sampling needs no reverse proposal.")
+    return _by_site(focus, move, chances, "chance", "linear")
+
+
+def _by_site(
+    focus: Focus, move: Move, values: Tensor, label: str, scale: Literal["signed", "linear"]
+) -> View:
+    marked = move.proposed & focus.reached(PROPOSAL)
+    if len(values) <= BARS_UP_TO:
+        colours: list[Colour] = ["red" if mark else "accent" for mark in marked.tolist()]
+        names = [str(site + 1) for site in range(len(values))]
+        return Plot(
+            [Bars(values, colours=colours, numbered=len(values) <= 6)],
+            Axis("bit", ticks=names, selects="site", selected=focus.site),
+            Axis(label, (0, 1.1) if scale == "linear" else None),
+        )
+    shape = focus.energy.shape
+    few = int(marked.sum()) <= 32
+    # One scale for both directions, so that they can be compared.
+    both = move.forward if move.reverse is None else move.forward.maximum(move.reverse)
+    top = 2.0 ** float(both.max().clamp(min=1e-9).log2().ceil())
+    return Images(
+        as_pictures(values, shape),
+        scale=scale,
+        limits=(0, top) if scale == "linear" else None,
+        label=label,
+        pixel_selects="site",
+        ringed=as_pictures(marked, shape) if few else None,
+    )
+
+
+def _acceptance(move: Move) -> Plot:
+    chance, draw = float(move.acceptance), float(move.accept_draw)
+    verdict: tuple[str, Colour] = ("accepted", "green") if move.accepted else ("refused", "red")
+    bar = Bars([chance], label=verdict[0], colour=verdict[1], numbered=True)
+    layers = [bar, Rule(y=draw, label="the draw", colour="amber")]
+    return Plot(layers, Axis(limits=(-1, 1), ticks=["A"]), Axis("chance", (0, 1.1)))
+
+
+def latest_flips(focus: Focus) -> View:
+    stamps = focus.walk.flipped_at
+    if stamps is None:
+        return Message("Shown for samplers that flip one bit a step, once they have moved.")
+    own = stamps[focus.chain]
+    return Images(
+        as_pictures(np.where(own == NEVER, np.nan, own.max() + 1 - own), focus.energy.shape),
+        scale="log",
+        label="steps old",
+        pixel_selects="site",
+    )
+
+
+def taylor(focus: Focus) -> Plot:
+    energy, bits = focus.energy, focus.bits
+    count = min(max(TAYLOR_WORK // energy.width, 8), 256)
+    sites = torch.arange(0, energy.bits, -(-energy.bits // count), device=bits.device)
+    true = energy.flip_energies(bits, sites)
+    guessed = energy.taylor(bits[None])[1][0, sites]
+    reach = float(torch.cat([true, guessed]).abs().max()) or 1.0
+    ends = 2.0 ** np.ceil(np.log2(1.05 * reach)) * np.array([-1, 1])
+    named: dict[str, Any] = {"selects": "site"} if len(sites) == energy.bits else {}
+    layers = [Lines(ends, ends, colour="truth"), Scatter(true, guessed, **named)]
+    return Plot(layers, Axis("true flip energy"), Axis("by the gradient"))
+
+
+def lowest(focus: Focus) -> View:
+    if focus.walk.lowest is None:
+        return Message("The chains have not moved yet.")
+    return Images(first_few(focus.walk.lowest.bits[None], focus.energy.shape), label="bit")

@@ -1,0 +1,71 @@
+"""How long the chains run, and at what beta."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jumpscope.kit.draws import Draws
+from jumpscope_ebm.energies.base import Energy
+from jumpscope_ebm.kernels.base import Kernel
+from jumpscope_ebm.kernels.exact import Exact
+from jumpscope_ebm.partition import flip_scale, uniform_bits
+from jumpscope_ebm.sampling.params import SampleParams
+
+HOT, COLD = 1.5, 40.0
+"""A problem is annealed between these, over the typical size of a flip's energy."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """`burn_in` transitions at `first`, then `steps` that go to `last`.
+
+    They go geometrically, or evenly if one end is 0.
+    """
+
+    first: float
+    last: float
+    burn_in: int
+    steps: int
+
+    @classmethod
+    def of(cls, params: SampleParams, kernel: Kernel) -> "Schedule":
+        energy, first, last = kernel.energy, params.beta, params.beta_end
+        if first is None and energy.problem:
+            scale = problem_scale(kernel)
+            first, last = HOT / scale, COLD / scale if last is None else last
+        first = energy.usual_beta if first is None else first
+        last = first if last is None else last
+        burn_in = params.burn_in
+        if burn_in is None:
+            burn_in = 0 if first != last or isinstance(kernel, Exact) else _burn_in(energy, kernel)
+        return cls(first, last, burn_in, params.steps or (5000 if kernel.sweeps else 20_000))
+
+    @property
+    def anneals(self) -> bool:
+        return self.first != self.last
+
+    @property
+    def transitions(self) -> int:
+        return self.burn_in + self.steps
+
+    def betas(self, start: int, count: int) -> list[float]:
+        """For the transitions from number `start`."""
+        if not self.anneals:
+            return [self.first] * count
+        shares = np.clip((np.arange(count) + start + 1 - self.burn_in) / self.steps, 0, 1).tolist()
+        if min(self.first, self.last) == 0:
+            return [self.first + share * (self.last - self.first) for share in shares]
+        return [self.first ** (1 - share) * self.last**share for share in shares]
+
+    def beta(self, transition: int) -> float:
+        return self.betas(transition, 1)[0]
+
+
+def _burn_in(energy: Energy, kernel: Kernel) -> int:
+    return 500 if kernel.sweeps else min(max(20 * energy.bits, 200), 20_000)
+
+
+def problem_scale(kernel: Kernel) -> float:
+    """The typical size of a flip's energy, the same for every seed."""
+    bits = uniform_bits(kernel.energy, Draws(0, kernel.draws.device), 16, "scale")
+    return flip_scale(kernel, bits)

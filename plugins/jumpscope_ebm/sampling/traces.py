@@ -1,0 +1,108 @@
+"""The panels that follow the chains over time."""
+
+import math
+
+import numpy as np
+
+from jumpscope.api import Axis, Histogram, Layer, Lines, Message, Plot, Rule, Scatter, View
+from jumpscope_ebm.diagnostics import Floats, naive_error
+from jumpscope_ebm.pictures import give_or_take, level_edges, shares_in, signed
+from jumpscope_ebm.sampling.figures import QUANTITIES
+from jumpscope_ebm.sampling.focus import Focus
+from jumpscope_ebm.tally import ENERGY, MAGNETISATION
+
+CHAINS_DRAWN = 16
+POINTS = 256
+SPECTRUM_BITS = 16
+BURNING_IN = Message("The chains are still burning in.")
+
+
+def _span(focus: Focus) -> int:
+    """The run's length, doubled as often as playing on has needed."""
+    planned = focus.schedule.transitions
+    return planned << max(math.ceil(math.log2(max(focus.walk.done, 1) / planned)), 0)
+
+
+def _exact(focus: Focus, quantity: int, beta: float) -> float:
+    solution = focus.truth.at(beta)
+    return solution.mean_energy if quantity == ENERGY else solution.magnetisation
+
+
+def trace(focus: Focus, quantity: int) -> Plot:
+    walk, schedule, span = focus.walk, focus.schedule, _span(focus)
+    stride = max(span // walk.trace.thin // POINTS, 1)
+    steps = np.append(walk.trace.steps[::stride], walk.done)
+    values = np.vstack([walk.trace.values[::stride, quantity], focus.now[quantity]]).T
+    own = values[focus.chain]
+    layers: list[Layer] = [
+        Lines(steps, values[:CHAINS_DRAWN], colour="data", selects="chain"),
+        Lines(steps, own, label=f"chain {focus.chain + 1}"),
+        Scatter(steps[-1:], own[-1:]),
+    ]
+    if walk.counted_from:
+        layers.append(Rule(x=walk.counted_from, label="burn-in ends", colour="amber"))
+    if not math.isnan(exact := _exact(focus, quantity, focus.beta)):
+        places = np.linspace(0, span, 41).astype(int)
+        curve = [exact] * len(places)
+        if schedule.anneals:
+            curve = [_exact(focus, quantity, schedule.beta(place)) for place in places]
+        layers.append(Lines(places, curve, label="exact mean", colour="truth"))
+    limits = (-1.05, 1.05) if quantity == MAGNETISATION else None
+    return Plot(layers, Axis("transition", (0, span)), Axis(QUANTITIES[quantity], limits))
+
+
+def verdict(focus: Focus, quantity: int) -> str:
+    """The caption of a trace: the estimate beside the truth, or beside one chain's false claim."""
+    counted, found = focus.walk.tally.trace, focus.estimates[quantity]
+    if focus.schedule.anneals:
+        return f"Annealing: β is {focus.beta:.3g}, on its way to {focus.schedule.last:.3g}."
+    if not counted.count:
+        return "Burning in: these steps are not counted."
+    exact = _exact(focus, quantity, focus.beta)
+    truly = "" if math.isnan(exact) else f"; exactly {signed(round(exact, 9), 4)}"
+    if found.r_hat > 2 and not math.isnan(exact):
+        alone = counted.block_means(quantity)[:, [focus.chain]]
+        claim = give_or_take(float(alone.mean()), naive_error(alone))
+        return f"Chain {focus.chain + 1} alone claims {claim}{truly}."
+    return f"Mean {give_or_take(found.mean, found.error)}{truly}."
+
+
+def histogram(focus: Focus) -> View:
+    sampled = focus.now[ENERGY]
+    if not focus.schedule.anneals and focus.walk.tally.trace.count:
+        sampled = focus.walk.tally.trace.values[:, ENERGY].ravel()
+    axes = Axis("energy"), Axis("share")
+    if focus.energy.bits > SPECTRUM_BITS or not focus.truth.quick:
+        edges = level_edges(sampled)
+        layers: list[Layer] = [Histogram(edges, shares_in(edges, sampled), label="chains")]
+        if not math.isnan(focus.exact.mean_energy):
+            layers.append(Rule(x=focus.exact.mean_energy, label="exact mean", colour="truth"))
+        return Plot(layers, *axes)
+    spectrum = focus.truth.spectrum
+    energies, law = spectrum.energies.numpy(), spectrum.probabilities(focus.beta).numpy()
+    edges = level_edges(energies)
+    layers = [
+        Histogram(edges, shares_in(edges, energies), label="all states", colour="data"),
+        Histogram(edges, shares_in(edges, sampled), label="chains"),
+        Histogram(edges, shares_in(edges, energies, law), label="exact", colour="truth"),
+    ]
+    return Plot(layers, *axes)
+
+
+def error(focus: Focus, by_cost: bool) -> View:
+    """How far one chain's mean energy typically is from the exact one, or from all chains' mean."""
+    counted, exact = focus.walk.tally.trace, focus.exact.mean_energy
+    if focus.schedule.anneals:
+        return Message("An anneal has no one mean to converge on.")
+    if not len(counted.sums):
+        return BURNING_IN
+    kept = np.unique(np.geomspace(1, len(counted.sums), 64).round().astype(int)) - 1
+    steps = counted.steps[kept]
+    means: Floats = counted.sums[kept, ENERGY] / steps[:, None]
+    centre = means.mean(1, keepdims=True) if math.isnan(exact) else exact
+    errors = np.sqrt(np.square(means - centre).mean(1))
+    cost = focus.kernel.evaluations if by_cost else 1
+    reach = _span(focus) * (max(cost, 2) if by_cost else 1)
+    across = Axis("evaluations" if by_cost else "transitions", (1, max(reach, 10)), log=True)
+    line = Lines(steps * cost, np.where(errors > 0, errors, np.nan))
+    return Plot([line], across, Axis("error of mean energy", log=True))

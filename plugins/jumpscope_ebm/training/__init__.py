@@ -1,0 +1,1 @@
+"""`ebm.train`: fit a restricted Boltzmann machine by maximum likelihood."""

@@ -1,0 +1,52 @@
+"""An RBM's log Z: exact where a layer is small, and otherwise by annealed importance sampling.
+
+The ladder starts not from uniform bits but from independent ones with the data's frequencies, whose
+log odds are a0 (Salakhutdinov and Murray, 2008). That is far nearer, so far fewer rungs will do:
+
+    log p*_t(v) = (1 - t) a0·v + t a·v + Σ_k softplus(t (c_k + W_k·v))
+"""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from jumpscope.kit.draws import Draws
+from jumpscope_ebm.energies.base import precise
+from jumpscope_ebm.energies.neural import Rbm
+from jumpscope_ebm.enumeration import Spectrum
+from jumpscope_ebm.partition import weigh
+
+CHAINS = 64
+
+
+@torch.no_grad()
+def log_partition(rbm: Rbm, base: Tensor, rungs: int, exact_work: int) -> tuple[float, float]:
+    """log Z and its standard error, which is 0 if it could be summed within `exact_work`."""
+    hidden = len(rbm.weight)
+    if hidden << rbm.bits <= exact_work:
+        return Spectrum(rbm).solve(1.0).log_z, 0.0
+    if rbm.bits << hidden <= exact_work and rbm.summable:
+        return rbm.solve(1.0).log_z, 0.0
+    return annealed_log_partition(rbm, base, rungs)
+
+
+@torch.no_grad()
+def annealed_log_partition(rbm: Rbm, base: Tensor, rungs: int) -> tuple[float, float]:
+    """With the same draws every time, so that estimates along a run differ by the weights alone."""
+    draws, sizes = Draws(0, base.device), [len(rbm.weight), rbm.bits]
+    visible = (draws.uniform("base", 0, CHAINS, rbm.bits) < base.sigmoid()).float()
+    shift, gains = rbm.visible_bias - base, []
+    for rung in range(rungs):
+        low, high = rung / rungs, (rung + 1) / rungs
+        logits = rbm.hidden_logits(visible)
+        gains.append(
+            visible @ shift / rungs + (softplus(high * logits) - softplus(low * logits)).sum(1)
+        )
+        for_hidden, for_visible = draws.uniform("rung", rung, CHAINS, sum(sizes)).split(sizes, 1)
+        hidden = (for_hidden < (high * logits).sigmoid_()).float()
+        visible = (for_visible < base.lerp(rbm.visible_logits(hidden), high).sigmoid_()).float()
+    log_weights = precise(torch.stack(gains)).sum(0)
+    found = weigh(log_weights, torch.zeros_like(log_weights), 0, 0.0)
+    return found.log_z + float(softplus(base).sum()) + sizes[0] * math.log(2), found.log_z_error

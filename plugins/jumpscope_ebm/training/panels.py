@@ -1,0 +1,69 @@
+"""The panels of `ebm.train`."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from jumpscope.api import Axis, Formula, Images, Lines, Panel, Plot, Rule, Shown, Term
+from jumpscope.kit.training import Progress
+from jumpscope_ebm.energies.neural import Rbm
+from jumpscope_ebm.pictures import as_pictures, first_few, signed
+from jumpscope_ebm.training.data import Data
+
+SHOWN = 32
+DATA, SAMPLES, LIKELIHOOD = "Data", "Samples", "Log-likelihood"
+
+
+def _likelihood(data: Data, state: Progress[Any], steps: int) -> Plot:
+    checks, held_out = list(state.held_out), -np.array(list(state.held_out.values()))
+    gaps = [np.mean(state.losses[start:stop]) for start, stop in pairwise(checks)]
+    layers = [
+        Rule(y=data.independent_log_likelihood, label="independent bits", colour="amber"),
+        Lines(checks[1:], held_out[1:] - gaps, label="training", colour="data"),
+        Lines(checks, held_out, label="held out"),
+    ]
+    return Plot(layers, Axis("step", (0, steps)), Axis("nats a row"))
+
+
+def _equation(state: Progress[Any]) -> Formula:
+    step, loss = next(reversed(state.held_out.items()))
+    terms = [
+        Term(r"\nabla \log p", "", "The way to raise the likelihood.", LIKELIHOOD),
+        Term("="),
+        Term(
+            r"\langle \nabla E \rangle_{\mathrm{model}}", "", "Raise the samples' energy.", SAMPLES
+        ),
+        Term("-"),
+        Term(r"\langle \nabla E \rangle_{\mathrm{data}}", "", "Lower the data's energy.", DATA),
+    ]
+    return Formula(terms, f"Held-out log p was {signed(-loss, 4)} at step {step:,}")
+
+
+def show(data: Data, state: Progress[Any], rbm: Rbm, chains: Tensor, steps: int) -> Iterator[Shown]:
+    shape, begun = rbm.shape, bool(state.losses)
+    yield _equation(state)
+    yield Panel("Preview", data.preview(), "What was understood of the data.", extra=begun)
+    yield Panel(
+        DATA,
+        Images(first_few(data.training, shape, SHOWN), label="bit"),
+        "Some of the rows to learn from.",
+    )
+    yield Panel(
+        SAMPLES,
+        Images(first_few(chains, shape, SHOWN), label="bit"),
+        "The model's own chains; they should come to look like the data.",
+    )
+    yield Panel(
+        "Filters",
+        Images(as_pictures(rbm.weight[:SHOWN], shape), scale="signed", label="weight"),
+        "Each hidden bit's weights: the pattern that turns it on.",
+    )
+    yield Panel(
+        LIKELIHOOD,
+        _likelihood(data, state, steps),
+        "The weights that do best on held-out rows are the ones saved.",
+        extra=not begun,
+    )

@@ -46,9 +46,12 @@ class TokenGridWidget(Grid[TokenGrid]):
         table = np.array([self._shades(colour) for colour in view.palette])
         shades = table[view.colours.astype(int), view.inks]
         self.paint_cells(painter, shades[:, :, 0])
-        longest = view.text.flat[np.strings.str_len(view.text.astype(str)).argmax()]
-        if size := self.text_size(longest if len(longest) > 1 else "G", LARGEST_TEXT):
-            self.paint_texts(painter, view.text, shades[:, :, 1], size, bold=True)
+        lengths = np.strings.str_len(view.text.astype(str))
+        # Single letters keep their size beside longer labels.
+        for chosen, widest in ((lengths == 1, "G"), (lengths > 1, view.text.flat[lengths.argmax()])):
+            if chosen.any() and (size := self.text_size(widest, LARGEST_TEXT)):
+                texts = np.where(chosen, view.text, "")
+                self.paint_texts(painter, texts, shades[:, :, 1], size, bold=True)
         for row, column in np.argwhere(view.inks == Ink.STRUCK).tolist():
             self._strike(painter, self.cell(row, column), view.palette[view.colours[row, column]])
         self.paint_marks(painter)

@@ -23,7 +23,7 @@ TESTED = """
     torch==2.13.0 PySide6-Essentials==6.12.1 pyqtgraph==0.14.0 pluggy==1.7.0 numpy==2.4.6
     pydantic==2.14.4 safetensors==0.8.0 superqt==0.9.2 QtAwesome==1.4.2 ziamath==0.13
     arviz-stats==0.8.0 pytest==9.2.0 pytest-qt==4.5.0 hypothesis==6.179.0 ruff==0.17.8
-    mypy==2.5.0 import-linter==2.18 charset-normalizer==3.5.3
+    mypy==2.5.0 import-linter==2.18 charset-normalizer==3.5.3 biopython==1.89
 """
 
 INSTALLERS = ("apt-get install -y", "dnf install -y", "pacman -S --needed --noconfirm")

@@ -1,10 +1,17 @@
 """The Markdown card that is saved beside every trained model."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
 
 from jumpscope.api import Experiment
+
+
+def plain(text: str) -> str:
+    """A user's words on one line, escaped so that Markdown shows them as they are."""
+    marks = r"[\\`*_<>\[\]&~|#$@]|:(?=//)|(?<=www)\."
+    return re.sub(marks, r"\\\g<0>", " ".join(text.split()))
 
 
 def model_card(
@@ -15,7 +22,7 @@ def model_card(
     for setting, value in (settings | {"out": f"{name}.safetensors"}).items():
         command += ["--set", f"{setting}={value}"]
     lines = [
-        f"# {name}",
+        f"# {plain(name)}",
         "",
         about,
         "",
@@ -27,7 +34,7 @@ def model_card(
         "",
         "To remake it:",
         "",
-        f"    {shlex.join(command)}",
+        *(f"    {line}" for line in shlex.join(command).splitlines()),
         "",
     ]
     return "\n".join(lines)

@@ -33,21 +33,30 @@ def _parser() -> argparse.ArgumentParser:
     listing.set_defaults(act=_list)
     run = commands.add_parser("run", help="run an experiment without the window")
     run.set_defaults(act=_run)
+    sweep = commands.add_parser("sweep", help="measure a figure as a setting varies, to CSV")
+    sweep.set_defaults(act=_sweep)
+    for command in (run, sweep):
+        _add_run_options(command)
+    run.add_argument("--json", action="store_true", help="give every sample and figure as JSON")
+    run.add_argument(
+        "--checkpoint", type=Path, metavar="FILE", help="keep training's progress here, to resume"
+    )
+    sweep.add_argument("setting", metavar="NAME=VALUES", help="as gamma=0,1,2,3")
+    sweep.add_argument("figure", help="a figure of the report, as gc_fraction")
+    sweep.add_argument("--against", metavar="FIGURE", help="another figure, for the x axis")
+    sweep.add_argument("--seeds", type=int, default=5, metavar="N", help="runs a value; default: 5")
+    return parser
+
+
+def _add_run_options(run: argparse.ArgumentParser) -> None:
     run.add_argument("id", help="the experiment, as dna.guidance")
     run.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting"
     )
     run.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     run.add_argument("--device", default="auto", help="auto (the default), cuda, mps or cpu")
-    run.add_argument("--json", action="store_true", help="give every sample and figure as JSON")
-    run.add_argument(
-        "--out", type=Path, metavar="FILE", help="write the samples, or the JSON, to a new file"
-    )
+    run.add_argument("--out", type=Path, metavar="FILE", help="write the result to a new file")
     run.add_argument("--force", action="store_true", help="let --out replace a file")
-    run.add_argument(
-        "--checkpoint", type=Path, metavar="FILE", help="keep training's progress here, to resume"
-    )
-    return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -90,17 +99,40 @@ def _list(options: argparse.Namespace) -> None:
         print(f"plugin {name} failed to load: {failure.summary}\n{failure.details}")
 
 
-def _run(options: argparse.Namespace) -> None:
+def _settings(options: argparse.Namespace) -> dict[str, str]:
+    """What --set gave, once the options that need no plugin have been checked."""
     for assignment in options.set:
         if "=" not in assignment:
             raise InputError(f"--set takes NAME=VALUE; got {assignment!r}")
     if options.out and options.out.exists() and not options.force:
         raise InputError(f"{options.out} exists; choose another file, or add --force")
+    return dict(assignment.split("=", 1) for assignment in options.set)
+
+
+def _sweep(options: argparse.Namespace) -> None:
+    settings = _settings(options)
+    from jumpscope.api import Sweep
+    from jumpscope.engine import headless, sweep
+    from jumpscope.engine.catalog import installed
+    from jumpscope.kit.files import write_atomically
+
+    name, _, values = options.setting.partition("=")
+    plan = Sweep(
+        name, sweep.read_values(values), options.figure, options.against, seeds=options.seeds
+    )
+    recipe = headless.recipe_for(installed(), options.id, settings, options.seed, options.device)
+    table = sweep.as_csv(headless.run_sweep(installed(), recipe, plan), plan)
+    if options.out:
+        write_atomically(options.out, table.encode())
+    print(table, end="")
+
+
+def _run(options: argparse.Namespace) -> None:
+    settings = _settings(options)
     from jumpscope.engine.catalog import installed
     from jumpscope.engine.headless import complete
     from jumpscope.kit.files import write_atomically
 
-    settings = dict(assignment.split("=", 1) for assignment in options.set)
     result = complete(
         installed(), options.id, settings, options.seed, options.device, options.checkpoint
     )

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QSlider, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QMenu, QSlider, QWidget
 
 from jumpscope.api import View
 from jumpscope.engine.settings import spell
@@ -51,6 +51,8 @@ class Driver:
         player = self.player
 
         def caught_up() -> bool:
+            if player.has_errands:
+                return False
             if player.playing and player.frame and player.scene:
                 return player.frame.scene.recipes == player.scene.recipes
             return player.scene is None or player.settled
@@ -122,6 +124,34 @@ class Driver:
 
     def seek(self, step: int) -> None:
         self.player.seek(step)
+        self.settle()
+
+    def finish(self) -> None:
+        """Wait for the panels that fill in slowly."""
+        self.wait_until(lambda: self.player.settled and not self.player.frame.busy)  # type: ignore[union-attr]
+
+    def ask(self, tool: str, entry: str | None = None) -> None:
+        """Click "why", "fork", "compare" or "sweep", and then an entry of its menu."""
+        self.click(self.window.tools.buttons[tool])
+        if entry is not None:
+            self.pick(self.window.tools.menu, entry)
+
+    def pick(self, menu: QMenu, entry: str) -> None:
+        """Click the entry of an open menu that starts with this text."""
+        texts = [action.text() for action in menu.actions()]
+        found = [action for action in menu.actions() if action.text().startswith(entry)]
+        assert found, f"the menu has no {entry!r}, only {texts}"
+        self.click(menu, QPointF(menu.actionGeometry(found[0]).center()))
+        self.window.activateWindow()
+        self.wait_until(self.window.isActiveWindow)
+
+    def drop(self, path: Path) -> None:
+        """Drop a file on the window."""
+        files, middle = QMimeData(), self.window.rect().center()
+        files.setUrls([QUrl.fromLocalFile(path)])
+        gesture = Qt.DropAction.CopyAction, files, LEFT, Qt.KeyboardModifier.NoModifier
+        QApplication.sendEvent(self.window, QDragEnterEvent(middle, *gesture))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(middle), *gesture))
         self.settle()
 
     def card(self, title: str) -> Card:

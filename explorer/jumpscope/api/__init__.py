@@ -19,6 +19,7 @@ from jumpscope.api.views import (
     Term,
     TokenGrid,
     View,
+    Work,
 )
 from jumpscope.errors import InputError
 
@@ -55,6 +56,7 @@ __all__ = [
     "Term",
     "TokenGrid",
     "View",
+    "Work",
     "hookimpl",
     "param",
 ]

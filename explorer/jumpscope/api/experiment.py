@@ -55,9 +55,10 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Sweep:
-    """A report's `figure` as one `setting` takes each of `values`, with `settings` held.
+    """A report's `figure` as one `setting` takes each of `values`, under `seeds` seeds.
 
-    The x axis is the setting, or the figure named by `against`.
+    The x axis is the setting, or the figure named by `against`. Choosing the sweep from the menu
+    first lays `settings` over the present ones.
     """
 
     setting: str
@@ -65,6 +66,7 @@ class Sweep:
     figure: str
     against: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
+    seeds: int = 5
 
 
 class Experiment(ABC, Generic[P, S]):
@@ -161,6 +163,18 @@ class Experiment(ABC, Generic[P, S]):
     def weights(self, state: S) -> list[float] | None:
         """Each sample's share of the total, where they are not equal."""
         return None
+
+    @staticmethod
+    def recognises(head: str) -> float:
+        """From 0 to 1, how surely a file that begins with this text is meant for this experiment.
+
+        A file that is dropped on the window goes to the surest, by `settings_for`.
+        """
+        return 0.0
+
+    @staticmethod
+    def settings_for(path: Path) -> Mapping[str, Any]:
+        return {"data": str(path)}
 
     def save(self, state: S) -> Path:
         """Training only: write the model and say where."""

@@ -47,7 +47,7 @@ def param(
         label: Its name in the form, if not the field's.
         advanced: Fold it away.
         when: Given the current `Params`, whether it applies; it is hidden if not.
-        live: A chain or a training run takes a change from the current step on, not from the start.
+        live: It can change in mid-run, by `Experiment.adopt`: in a chain, in training or in a fork.
         log: Give the slider a logarithmic scale.
         slider: The slider's range, if narrower than the limits.
         slot: The value names a `Choice` in this slot.

@@ -11,20 +11,25 @@ class Layer(Picture):
     _: KW_ONLY
     label: str = ""
     colour: Colour = "accent"
+    dashed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Bars(Layer):
     """Bars at 0, 1, 2, ..., in `colours` if each has its own, and `numbered` with their values.
 
-    If `edits` names a tuple-valued setting, dragging bar i sets its entry i.
+    They rise from 0, or from `base`.
+    If `edits` names a tuple-valued setting, dragging bar i sets its entry i. With `slot` (k, n),
+    these are the kth of n sets of bars that stand shoulder to shoulder.
     """
 
     heights: Array
     _: KW_ONLY
     colours: Sequence[Colour] | None = None
     numbered: bool = False
+    base: Array = None
     edits: str | None = None
+    slot: tuple[int, int] = (0, 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Pictures as plain data. Arrays may be given as tensors or lists; they are kept as NumPy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from enum import IntEnum
 from typing import Any, Literal, TypeAlias
@@ -10,7 +10,18 @@ import numpy as np
 Array: TypeAlias = Any
 
 Colour = Literal[
-    "accent", "truth", "data", "warning", "green", "blue", "amber", "red", "purple", "sky", "pink"
+    "accent",
+    "truth",
+    "data",
+    "warning",
+    "green",
+    "blue",
+    "amber",
+    "red",
+    "purple",
+    "sky",
+    "pink",
+    "olive",
 ]
 """The theme decides the shade. "accent" is the sampler's own result, "data" is grey, and "truth" is
 the exact answer, always drawn as a dashed line in the colour of the text."""
@@ -152,11 +163,15 @@ class Logo(View):
 
 @dataclass(frozen=True)
 class Table(View):
-    """Rows of text or numbers under `columns`. A click puts `{selects: row}` in the selection."""
+    """Rows of text or numbers under `columns`, whose headings may have `colours`.
+
+    A click puts `{selects: row}` in the selection.
+    """
 
     columns: Sequence[str]
     rows: Sequence[Sequence[str | float]]
     _: KW_ONLY
+    colours: Sequence[Colour | None] = ()
     selects: str | None = None
     selected: int | None = None
 
@@ -188,3 +203,15 @@ class Message(View):
     """Plain text in place of a picture."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Work(View):
+    """A picture that takes long, and fills in while it is on screen.
+
+    `stages` yields, every few hundredths of a second, the share done and the picture so far (None
+    if that is unchanged). It starts again when `key` changes: by default, any setting or the seed.
+    """
+
+    stages: Callable[[], Iterable[tuple[float, View | None]]]
+    key: Hashable = None

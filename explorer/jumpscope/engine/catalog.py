@@ -14,6 +14,7 @@ from jumpscope.api import Choice, Experiment, InputError, Params
 from jumpscope.api.hooks import PROJECT, Hooks
 
 ExperimentType = type[Experiment[Any, Any]]
+PLUGIN_ERRORS = (Exception, SystemExit)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Catalog:
         try:
             experiments, choices = _ask(load(), name)
             self._refuse_clashes(experiments, choices)
-        except (Exception, SystemExit) as error:
+        except PLUGIN_ERRORS as error:
             self.failures[name] = Failure.of(error)
             return
         self.experiments |= {experiment.id: experiment for experiment in experiments}

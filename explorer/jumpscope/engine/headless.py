@@ -9,7 +9,8 @@ from typing import Any
 
 import torch
 
-from jumpscope.api import Experiment, InputError
+from jumpscope.api import Experiment, InputError, Sweep
+from jumpscope.engine import sweep
 from jumpscope.engine.catalog import Catalog, installed
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.run import build
@@ -44,6 +45,30 @@ def run(experiment: str, /, *, seed: int = 0, device: str = "auto", **settings: 
     return complete(installed(), experiment, settings, seed, device)
 
 
+def recipe_for(
+    catalog: Catalog, experiment_id: str, settings: Mapping[str, Any], seed: int, device: str
+) -> Recipe:
+    params = validate(catalog.experiment(experiment_id), settings, catalog)
+    try:
+        return Recipe(experiment_id, params, operator.index(seed), str(device))
+    except TypeError:
+        raise InputError(f"seed must be a whole number; got {seed!r}") from None
+
+
+@torch.no_grad()
+def run_sweep(catalog: Catalog, base: Recipe, plan: Sweep) -> list[sweep.Point]:
+    from tqdm import tqdm
+
+    runs = sweep.recipes(base, plan, catalog)
+    found: list[sweep.Point] = []
+    with tqdm(total=len(runs) * plan.seeds, unit="run", disable=None) as bar:
+        for _, points in sweep.measure(runs, plan, catalog):
+            if points:
+                found = points
+                bar.update()
+    return found
+
+
 @torch.no_grad()
 def complete(
     catalog: Catalog,
@@ -54,12 +79,8 @@ def complete(
     checkpoint: Path | None = None,
 ) -> Result:
     """Training keeps its progress in `checkpoint`, and goes on from there if the file exists."""
-    params = validate(catalog.experiment(experiment_id), settings, catalog)
-    try:
-        seed = operator.index(seed)
-    except TypeError:
-        raise InputError(f"seed must be a whole number; got {seed!r}") from None
-    experiment = build(Recipe(experiment_id, params, seed, str(device)), params, catalog)
+    recipe = recipe_for(catalog, experiment_id, settings, seed, device)
+    experiment = build(recipe, recipe.params, catalog)
     if experiment.kind == "training":
         return Result(experiment, _train(experiment, checkpoint))
     if checkpoint:

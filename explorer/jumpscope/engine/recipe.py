@@ -1,5 +1,6 @@
 """A run as plain data: whoever holds the recipe can make the same run again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from jumpscope.api import Params, Selection
@@ -7,11 +8,15 @@ from jumpscope.api import Params, Selection
 
 @dataclass(frozen=True)
 class Edit:
-    """New settings, or a forced choice, taken by the state at `step`."""
+    """New settings, or a forced choice, taken by the state at `step`. With neither, a fork."""
 
     step: int
     params: Params | None = None
     forced: Selection | None = None
+
+    @property
+    def is_fork(self) -> bool:
+        return self.params is None and self.forced is None
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,14 @@ class Recipe:
     edits: tuple[Edit, ...] = ()
     attempt: int = 0
 
+    @property
+    def forked_at(self) -> int | None:
+        return max((edit.step for edit in self.edits if edit.is_fork), default=None)
+
+    @property
+    def changes(self) -> tuple[Edit, ...]:
+        return tuple(edit for edit in self.edits if not edit.is_fork)
+
     def params_at(self, step: int | None = None) -> Params:
         """The settings in force at `step`, or after every edit."""
         changes = [e.params for e in self.edits if e.params and (step is None or e.step <= step)]
@@ -40,13 +53,32 @@ class Recipe:
             kept.pop()
         return replace(self, edits=(*kept, edit))
 
+    def forked(self, step: int) -> "Recipe":
+        """The same run under a name of its own, which later changes can tell apart."""
+        edits = sorted((*self.edits, Edit(step)), key=lambda edit: edit.step)
+        return replace(self, edits=tuple(edits))
+
+    def rewritten(self, change: Callable[[Params], Params], since: int | None = None) -> "Recipe":
+        """With `change` made to the settings from step `since` on, or throughout."""
+        first = 0 if since is None else since
+        kept = [edit for edit in self.edits if edit.step < first or not edit.params]
+        later = {e.step: e.params for e in self.edits if e.params and e.step >= first}
+        if since is not None:
+            later.setdefault(since, self.params_at(since))
+        edits = sorted(kept + [Edit(s, change(p)) for s, p in later.items()], key=lambda e: e.step)
+        params = change(self.params) if since is None else self.params
+        return replace(self, params=params, edits=tuple(edits))
+
     def restarted(self) -> "Recipe":
         """The latest settings from the start, with no edits."""
         return replace(self, params=self.params_at(), edits=())
 
+    def begins_as(self, other: "Recipe") -> bool:
+        return replace(self, edits=()) == replace(other, edits=())
+
     def parts_from(self, other: "Recipe") -> int | None:
         """The step from which the two runs' edits differ; None if they differ from the outset."""
-        if replace(self, edits=()) != replace(other, edits=()):
+        if not self.begins_as(other):
             return None
         shared = 0
         for mine, theirs in zip(self.edits, other.edits, strict=False):

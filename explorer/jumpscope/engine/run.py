@@ -32,19 +32,26 @@ class Run:
     """`state` is the state at `step`, with that step's edits made; `experiment` holds there."""
 
     @torch.no_grad()
-    def __init__(self, recipe: Recipe, catalog: Catalog, relative: "Run | None" = None) -> None:
-        """Start afresh, or from what a `relative` has already worked out of the same past."""
+    def __init__(
+        self, recipe: Recipe, catalog: Catalog, relative: "Run | None" = None, rewinds: bool = True
+    ) -> None:
+        """Start afresh, or from what a `relative` has already worked out of the same past.
+
+        One that never `rewinds` keeps no snapshots.
+        """
         self.recipe = recipe
         self._catalog = catalog
         self._stride: int = 1
         self._history: History[Any] = History()
-        self.replays = catalog.experiment(recipe.experiment).kind != "training"
+        self._spent: tuple[float, int] = 0.0, 0
+        self.replays = rewinds and catalog.experiment(recipe.experiment).kind != "training"
         parting = recipe.parts_from(relative.recipe) if relative else None
         if relative is None or parting is None:
             self.experiment = build(recipe, recipe.params, catalog)
             self._arrive(0, self.experiment.start())
         elif self.replays:
             self.experiment, self._stride = relative.experiment, relative._stride
+            self._spent = relative._spent
             # Snapshots are from before their step's edits, so the one at the parting holds too.
             self._history = relative._history.before(parting + 1)
             self._return_to(parting)
@@ -52,6 +59,12 @@ class Run:
             self.step: int = relative.step
             self.experiment = build(recipe, recipe.params_at(), catalog)
             self.state: Any = self.experiment.adopt(relative.state, self.step)
+
+    @property
+    def seconds(self) -> float:
+        """The time that the steps so far take, at the mean pace of all that were worked out."""
+        seconds, steps = self._spent
+        return self.step * seconds / max(steps, 1)
 
     @property
     def last_step(self) -> int | None:
@@ -67,7 +80,9 @@ class Run:
             count = min(self._stride, self._remaining(target), *edits)
             began = time.perf_counter()
             state = self.experiment.advance(self.state, self.step, count)
-            pace = count / max(time.perf_counter() - began, 1e-6)
+            seconds = max(time.perf_counter() - began, 1e-6)
+            pace = count / seconds
+            self._spent = self._spent[0] + seconds, self._spent[1] + count
             self._stride = max(1, min(int(pace * STRIDE_SECONDS), 4 * self._stride))
             self._arrive(self.step + count, state)
         return self._remaining(target) <= 0

@@ -37,6 +37,14 @@ class Setting:
         return self.control.label or self.name.replace("_", " ").capitalize()
 
     @property
+    def comparable(self) -> bool:
+        """Whether there are other values to offer for lanes."""
+        return self.kind not in ("text", "numbers") or self.control.named is not None
+
+    def applies(self, params: Params) -> bool:
+        return self.control.when is None or bool(self.control.when(params))
+
+    @property
     def allowed(self) -> str:
         """What may be given, to follow "must be"."""
         if self.kind == "choice":

@@ -28,6 +28,7 @@ WORK_PER_PICTURE = 5
 """A run that is behind works this many times as long as it spends on pictures."""
 PATIENCE_SECONDS = 0.15
 """How long a scene is still worked on once overtaken, so that a dragged slider shows something."""
+CHORE_SECONDS = 0.1
 STOP_SECONDS = 1.0
 
 
@@ -49,6 +50,7 @@ class Worker:
         self._wanted: deque[tuple[Scene, bool]] = deque(maxlen=1)
         self._frames: deque[Frame] = deque(maxlen=1)
         self._jobs: deque[tuple[Callable[[Studio], Any], Future[Any]]] = deque()
+        self._resting: tuple[Scene, bool] | None = None  # the last wish, once it is met
         self._stopping = False
         self._thread = threading.Thread(target=self._main, name="jumpscope worker", daemon=True)
 
@@ -86,11 +88,14 @@ class Worker:
         try:
             studio = self._open()
             while not self._stopping:
-                self._wake.wait()
+                if not (self._resting and studio.has_chores):
+                    self._wake.wait()
                 self._wake.clear()
                 self._do_jobs(studio)
                 if self._wanted:
                     self._pursue(studio, *self._wanted.pop())
+                if self._resting and studio.has_chores:
+                    self._do_chores(studio, *self._resting)
         except _Stopped:
             pass
         except Exception as error:
@@ -118,14 +123,24 @@ class Worker:
             except Exception as error:
                 future.set_exception(error)
 
+    def _do_chores(self, studio: "Studio", scene: Scene, playing: bool) -> None:
+        """Fill in slow panels, until something else is wanted or it is time to show them."""
+        until = time.monotonic() + CHORE_SECONDS
+        studio.do_chore()
+        while studio.has_chores and not self._wake.is_set() and time.monotonic() < until:
+            studio.do_chore()
+        if not self._wanted:
+            self._frames.append(studio.shoot(scene, hurried=playing))
+
     def _pursue(self, studio: "Studio", scene: Scene, passing_frames: bool) -> None:
         began = time.monotonic()
         next_picture = began + FRAME_SECONDS
         while not self._stopping:
             arrived = studio.approach(scene)
+            self._resting = (scene, passing_frames) if arrived else None
             now = time.monotonic()
             if arrived or (passing_frames and now >= next_picture):
-                self._frames.append(Frame(scene, studio.shoot(scene), arrived))
+                self._frames.append(studio.shoot(scene, arrived, hurried=passing_frames))
                 cost = time.monotonic() - now
                 next_picture = now + cost + max(FRAME_SECONDS, WORK_PER_PICTURE * cost)
                 if arrived or self._wanted:

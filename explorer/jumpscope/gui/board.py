@@ -1,7 +1,7 @@
 """The panels: tiled to fill the room, with a chip for each one that is closed."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
@@ -9,11 +9,12 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 from superqt import QFlowLayout
 
-from jumpscope.api import Selection
+from jumpscope.engine import sweep
 from jumpscope.engine.frames import Drawn
 from jumpscope.gui.card import Card
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
+from jumpscope.gui.whatif import WhatIf
 from jumpscope.gui.widgets import button, discard
 
 GAP = 10
@@ -31,9 +32,10 @@ def split_into_rows(widths: Sequence[float]) -> list[range]:
 class Board(QWidget):
     """`chips` is a widget of its own, for the window to place."""
 
-    def __init__(self, editor: Editor, theme: Theme) -> None:
+    def __init__(self, editor: Editor, what_if: WhatIf, theme: Theme) -> None:
         super().__init__()
         self._editor, self._player, self._theme = editor, editor.player, theme
+        self._what_if = what_if
         self.cards: dict[str, Card] = {}
         self.closed: dict[str, QPushButton] = {}
         self._widths: dict[str, float] = {}
@@ -44,7 +46,7 @@ class Board(QWidget):
         self._flow.setVerticalSpacing(theme.px(4))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-    def draw(self, panels: Sequence[Drawn]) -> None:
+    def draw(self, panels: Sequence[Drawn], halted: Collection[str] = ()) -> None:
         showing = {panel.title: panel for panel in panels if panel.view is not None}
         for title in self.cards.keys() - showing.keys():
             discard(self.cards.pop(title))
@@ -56,7 +58,7 @@ class Board(QWidget):
             self._widths = widths
             self._tile()
         for title, panel in showing.items():
-            self.cards[title].draw(panel)
+            self.cards[title].draw(panel, title in halted)
             self.cards[title].show()
         self._offer([panel for panel in panels if panel.view is None])
 
@@ -84,8 +86,10 @@ class Board(QWidget):
 
     def _new_card(self, title: str) -> Card:
         card = Card(title, self._theme, self)
-        card.selected.connect(self._select)
-        card.forced.connect(self._editor.force)
+        card.entered.connect(self._what_if.activate)
+        card.selected.connect(self._what_if.select)
+        card.forced.connect(self._what_if.force)
+        card.halt.clicked.connect(partial(self._toggle_halt, title))
         card.dragged.connect(self._editor.change_entry)
         card.maximise.clicked.connect(partial(self._maximise, title))
         card.dismiss.clicked.connect(partial(self._set_open, title, False))
@@ -102,8 +106,8 @@ class Board(QWidget):
             chip.clicked.connect(partial(self._set_open, title, True))
             self._flow.addWidget(chip)
 
-    def _select(self, picked: Selection) -> None:
-        self._player.amend(selection={**self._editor.scene.selection, **picked})
+    def _toggle_halt(self, title: str) -> None:
+        self._player.amend(halted=self._editor.scene.halted ^ {title})
 
     def _maximise(self, title: str) -> None:
         self._player.amend(maximised=None if self._editor.scene.maximised == title else title)
@@ -112,5 +116,7 @@ class Board(QWidget):
         scene = self._editor.scene
         if is_open and scene.maximised:
             self._player.amend(maximised=title)
+        elif title == sweep.TITLE and not is_open:
+            self._editor.commit(sweep=None, maximised=None)
         else:
-            self._player.amend(opened={**scene.opened, title: is_open}, maximised=None)
+            self._editor.commit(opened={**scene.opened, title: is_open}, maximised=None)

@@ -4,8 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
-from superqt import QElidingLabel
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QWidget
 
 from jumpscope.api import Message, View
 from jumpscope.engine.catalog import Failure
@@ -13,13 +12,24 @@ from jumpscope.engine.frames import Drawn
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views import widget_class
 from jumpscope.gui.views.base import ViewWidget
-from jumpscope.gui.widgets import column, discard, icon_button, label, row, say, with_role
+from jumpscope.gui.widgets import (
+    button,
+    column,
+    discard,
+    elided,
+    icon_button,
+    label,
+    row,
+    say,
+    with_role,
+)
 
 
 class Card(QFrame):
     selected = Signal(dict)
     forced = Signal(dict)
     dragged = Signal(str, int, float)
+    entered = Signal(int)
 
     def __init__(self, title: str, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
@@ -29,18 +39,24 @@ class Card(QFrame):
         self.caption = label(role="caption", wrap=True)
         self.maximise = icon_button(theme, "arrows-out-simple", "Maximise, or restore", "tiny")
         self.dismiss = icon_button(theme, "x", "Close this panel", "tiny")
-        heading = with_role(QElidingLabel(), "heading")
-        heading.setTextFormat(self.caption.textFormat())
-        heading.setText(title)
-        heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        top = row(heading, self.maximise, self.dismiss, gap=theme.px(2))
+        self.progress = QProgressBar(textVisible=False, maximum=1000)
+        self.progress.setFixedWidth(theme.px(56))
+        self.halt = button("Stop", "chip", "Stop filling this in, or go on")
+        heading = elided("heading", title)
+        top = row(heading, self.progress, self.halt, self.maximise, self.dismiss, gap=theme.px(3))
+        top.setStretchFactor(heading, 1)
         self._column = column(top, self.caption, gap=theme.px(1))
         self._column.addSpacing(theme.px(3))
         self._column.setContentsMargins(theme.px(12), theme.px(9), theme.px(9), theme.px(6))
         self.setLayout(self._column)
 
-    def draw(self, panel: Drawn) -> None:
+    def draw(self, panel: Drawn, halted: bool = False) -> None:
         assert panel.view is not None
+        for widget in (self.progress, self.halt):
+            widget.setVisible(panel.progress is not None)
+        if panel.progress is not None:
+            self.progress.setValue(round(1000 * panel.progress))
+            self.halt.setText("Go on" if halted else "Stop")
         if panel.caption != self.caption.text():
             say(self.caption, panel.caption)
         try:
@@ -72,6 +88,7 @@ class Card(QFrame):
             self.widget.selected.connect(self.selected)
             self.widget.forced.connect(self.forced)
             self.widget.dragged.connect(self.dragged)
+            self.widget.entered.connect(self.entered)
             # Queued, since it comes in the middle of painting.
             self.widget.failed.connect(self._fail, Qt.ConnectionType.QueuedConnection)
             self._column.addWidget(self.widget, 1)

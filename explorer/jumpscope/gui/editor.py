@@ -1,19 +1,21 @@
 """Every change that the user can make to what runs: experiment, settings, seed and device."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from jumpscope.api import Params, Selection
+from jumpscope.api import Params
 from jumpscope.engine.catalog import Failure
+from jumpscope.engine.names import differing
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import END, Scene
 from jumpscope.engine.settings import Setting, settings_of, validate
 from jumpscope.gui.player import Player
+from jumpscope.gui.trainer import Trainer
+from jumpscope.gui.undo import Undo
 
 MAX_SEED = 999_999
 
@@ -21,21 +23,19 @@ MAX_SEED = 999_999
 class Editor(QObject):
     refused = Signal()
     """`refusal` has changed."""
-    announced = Signal(str)
 
     def __init__(self, player: Player, may_discard: Callable[[], bool]) -> None:
         """`may_discard` asks the user whether unsaved training may be thrown away."""
         super().__init__(player)
         self.player = player
+        self.trainer = Trainer(player, may_discard)
+        self.trainer.failed.connect(self.refuse)
         self.device = "auto"
         self.refusal: Failure | None = None
         self.draft: dict[str, Any] = {}
         """Refused values, kept since a change to another setting may make them right."""
-        self.unsaved: set[str] = set()
-        self._may_discard = may_discard
         self._scenes: dict[str, Scene] = {}
-        self._trained: dict[str, int] = {}
-        player.framed.connect(self._note_training)
+        self._undo: dict[str, Undo] = defaultdict(Undo)
 
     @property
     def scene(self) -> Scene:
@@ -44,19 +44,24 @@ class Editor(QObject):
 
     @property
     def recipe(self) -> Recipe:
-        return self.scene.recipes[0]
+        return self.scene.recipe
 
     @property
     def params(self) -> Params:
-        return self.recipe.params_at(None if self._training else self.scene.step)
+        """The active lane's settings, as the form shows them."""
+        return self._params_of(self.recipe)
 
     @property
     def settings(self) -> dict[str, Setting]:
         return settings_of(self.player.experiment, self.player.catalog)
 
     @property
-    def _training(self) -> bool:
-        return self.player.experiment.kind == "training"
+    def history(self) -> Undo:
+        return self._undo[self.scene.experiment]
+
+    @property
+    def unsaved(self) -> set[str]:
+        return self.trainer.unsaved
 
     def open(self, experiment_id: str | None) -> None:
         """Go to an experiment, as it was left; a first visit plays it. None leaves them all."""
@@ -64,7 +69,7 @@ class Editor(QObject):
         if player.scene is not None:
             player.pause()
             self._scenes[player.scene.experiment] = self.scene
-        self._refuse(None, {})
+        self.refuse(None)
         if experiment_id is None:
             player.show(None)
             return
@@ -73,106 +78,156 @@ class Editor(QObject):
         fresh = Scene((Recipe(experiment_id, experiment.Params()),))
         scene = self._scenes.get(experiment_id, fresh)
         if experiment_id not in self.unsaved:
-            scene = replace(scene, recipes=tuple(replace(r, device=self.device) for r in scene.recipes))
+            recipes = tuple(replace(recipe, device=self.device) for recipe in scene.recipes)
+            scene = replace(scene, recipes=recipes)
         player.show(scene)
 
+    def commit(self, gesture: Hashable = None, **changes: Any) -> None:
+        """Amend the scene in a way that can be undone."""
+        if any(getattr(self.scene, name) != value for name, value in changes.items()):
+            self.history.remember(self.scene, gesture)
+        self.player.amend(**changes)
+
+    def undo(self) -> None:
+        self._turn(back=True)
+
+    def redo(self) -> None:
+        self._turn(back=False)
+
+    def checked(self, settings: Mapping[str, Any], base: Params | None = None) -> Params:
+        """`settings` over `base`, or over the defaults. A plugin's validator may raise anything."""
+        given = {**dict(base or {}), **settings}
+        return validate(self.player.experiment, given, self.player.catalog)
+
+    def refuse(self, failure: Failure | None, draft: dict[str, Any] | None = None) -> None:
+        self.refusal, self.draft = failure, draft or {}
+        self.refused.emit()
+
     def change(self, name: str, value: Any) -> None:
-        present, draft = dict(self.params), self.draft | {name: value}
-        for attempt in (draft, {name: value}):
-            try:
-                params = validate(self.player.experiment, present | attempt, self.player.catalog)
-            except Exception as error:  # a plugin's validator may raise anything
-                failure = Failure.of(error)
-            else:
-                self._refuse(None, {})
-                self._take(params)
-                return
-        self._refuse(replace(failure, field=failure.field or name), draft)
+        draft = self.draft | {name: value}
+        if self.apply(draft) or (len(draft) > 1 and self.apply({name: value})):
+            return
+        assert self.refusal is not None
+        self.refuse(replace(self.refusal, field=self.refusal.field or name), draft)
 
     def change_entry(self, name: str, index: int, value: float) -> None:
         entries = list(getattr(self.params, name))
         entries[index] = value
         self.change(name, tuple(entries))
 
+    def apply(self, settings: Mapping[str, Any]) -> bool:
+        """Change a fork alone, and so a setting that sets the lanes apart; else every lane."""
+        scene = self.scene
+        alone = self.recipe.forked_at is not None or settings.keys() & differing(scene.recipes)
+        try:
+            wanted = self.checked(settings, self.params)
+            changes = {n: value for n, value in wanted if value != getattr(self.params, n)}
+            recipes = tuple(
+                self._changed(recipe, changes) if lane == scene.active or not alone else recipe
+                for lane, recipe in enumerate(scene.recipes)
+            )
+        except Exception as error:
+            self.refuse(Failure.of(error))
+            return False
+        self.refuse(None)
+        if not changes:
+            self.player.amend()
+        elif self._goes_on(changes):
+            self.commit(tuple(changes), recipes=recipes, step=self._present())
+        else:
+            self.begin_again(recipes, self.same_step(), gesture=tuple(changes))
+        return True
+
     def load_preset(self, settings: Mapping[str, Any]) -> None:
         try:
-            params = validate(self.player.experiment, settings, self.player.catalog)
+            recipe = replace(self.recipe, params=self.checked(settings), edits=())
         except Exception as error:
-            self._refuse(Failure.of(error), {})
+            self.refuse(Failure.of(error))
         else:
-            self._refuse(None, {})
-            self._begin_again(0, play=True, params=params)
+            self.refuse(None)
+            self.begin_again((recipe,), 0, play=True, active=0)
 
     def restart(self) -> None:
-        self._begin_again(0, play=True)
+        self.begin_again(self._afresh(), 0, play=True)
 
     def set_seed(self, seed: int) -> None:
-        self._begin_again(self._same_step(), seed=seed)
+        self.begin_again(self._afresh(seed=seed), self.same_step())
 
     def new_seed(self) -> None:
-        self._begin_again(0, play=True, seed=(self.recipe.seed + 1) % (MAX_SEED + 1))
+        self.begin_again(self._afresh(seed=(self.recipe.seed + 1) % (MAX_SEED + 1)), 0, play=True)
 
     def set_device(self, device: str) -> None:
-        if self._begin_again(self._same_step(), device=device):
+        if self.begin_again(self._afresh(device=device), self.same_step()):
             self.device = device
 
-    def force(self, choice: Selection) -> None:
-        edited = self.recipe.edited(Edit(self.player.step, forced=choice))
-        self.player.amend(recipes=(edited,), step=self.player.step)
-
-    def save(self) -> None:
-        experiment, step = self.scene.experiment, self._trained.get(self.scene.experiment, 0)
-
-        def saved(result: Future[Path]) -> None:
-            if error := result.exception():
-                self._refuse(Failure.of(error), self.draft)
-                return
-            if self._trained.get(experiment, 0) == step:
-                self.unsaved.discard(experiment)
-            self.announced.emit(f"Saved {result.result()}")
-
-        self.player.when_done(self.player.worker.submit(lambda studio: studio.save(experiment)), saved)
-
-    def _take(self, params: Params) -> None:
-        changed = [name for name, value in params if value != getattr(self.params, name)]
-        live = all(self.settings[name].control.live for name in changed)
-        if not changed:
-            self.player.amend()
-        elif live and self.player.experiment.kind != "finite" and self.scene.step > 0:
-            step = min(self.scene.step, self.player.step) if self.player.shots else self.scene.step
-            step = max(step, self._trained.get(self.scene.experiment, 0))
-            self.player.amend(recipes=(self.recipe.edited(Edit(step, params)),), step=step)
-        else:
-            self._begin_again(self._same_step(), params=params)
-
-    def _same_step(self) -> int:
+    def same_step(self) -> int:
         """Where to pick up a run that has to be worked out again."""
         player = self.player
         if player.experiment.kind == "finite":
             return END if player.at_end and self.scene.step >= player.step else self.scene.step
-        return 0 if self._training or player.playing else min(player.step, player.steps)
+        return 0 if player.training or player.playing else min(player.step, player.steps)
 
-    def _begin_again(self, step: int, play: bool = False, **changes: Any) -> bool:
-        if self.scene.experiment in self.unsaved:
-            self.player.pause()
-            if not self._may_discard():
-                self.player.amend()
+    def begin_again(
+        self,
+        recipes: tuple[Recipe, ...],
+        step: int,
+        play: bool = False,
+        gesture: Hashable = None,
+        **changes: Any,
+    ) -> bool:
+        """Run other recipes, unless that would lose training that the user wants to keep."""
+        if self.player.training:
+            if not self.trainer.abandon():
                 return False
-            self.unsaved.discard(self.scene.experiment)
-        self._trained.pop(self.scene.experiment, None)
-        if self._training:
-            changes["attempt"] = self.recipe.attempt + 1
-        self.player.playing |= play and not self._training
-        self.player.amend(recipes=(replace(self.recipe.restarted(), **changes),), step=step)
+            recipes = (replace(recipes[0].restarted(), attempt=self.recipe.attempt + 1),)
+        self.player.playing |= play and not self.player.training
+        self.commit(gesture, recipes=recipes, step=step, **changes)
         return True
 
-    def _refuse(self, failure: Failure | None, draft: dict[str, Any]) -> None:
-        self.refusal, self.draft = failure, draft
-        self.refused.emit()
+    def _params_of(self, recipe: Recipe) -> Params:
+        latest = self.player.training or recipe.forked_at is not None
+        return recipe.params_at(None if latest else self.scene.step)
 
-    def _note_training(self) -> None:
-        frame, experiment = self.player.frame, self.scene.experiment
-        current = frame and frame.scene.recipes[0].attempt == self.recipe.attempt
-        if self._training and current and self.player.step > self._trained.get(experiment, 0):
-            self._trained[experiment] = self.player.step
-            self.unsaved.add(experiment)
+    def _present(self) -> int:
+        shown = min(self.scene.step, self.player.step) if self.player.shots else self.scene.step
+        return max(shown, self.trainer.reached)
+
+    def _is_live(self, changes: Mapping[str, Any]) -> bool:
+        return all(self.settings[name].control.live for name in changes)
+
+    def _goes_on(self, changes: Mapping[str, Any]) -> bool:
+        return (
+            self._is_live(changes)
+            and self.player.experiment.kind != "finite"
+            and self._present() > 0
+        )
+
+    def _changed(self, recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
+        def change(params: Params) -> Params:
+            return self.checked(changes, params)
+
+        if self._goes_on(changes):
+            step = max(self._present(), recipe.forked_at or 0)
+            return recipe.edited(Edit(step, change(self._params_of(recipe))))
+        if recipe.forked_at is None:
+            return replace(recipe, params=change(self._params_of(recipe)), edits=())
+        return recipe.rewritten(change, recipe.forked_at if self._is_live(changes) else None)
+
+    def _afresh(self, **changes: Any) -> tuple[Recipe, ...]:
+        """Where there are forks, the edits are what is being compared, so they stay."""
+        recipes = self.scene.recipes
+        forked = any(recipe.forked_at is not None for recipe in recipes)
+        return tuple(replace(r if forked else r.restarted(), **changes) for r in recipes)
+
+    def _turn(self, back: bool) -> None:
+        present = self.scene
+        if (scene := self.history.turn(present, back)) is None:
+            return
+        self.refuse(None)
+        if self.player.training:
+            scene = self.trainer.reconcile(scene)
+            if scene is None:
+                self.history.turn(present, not back)
+                return
+        self.player.playing = False
+        self.player.show(replace(scene, selection=present.selection))

@@ -3,34 +3,44 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from jumpscope.engine.catalog import Failure
-from jumpscope.engine.settings import Setting, validate
+from jumpscope.engine.names import differing
+from jumpscope.engine.settings import Setting
 from jumpscope.gui.controls import EDITORS, control_for
 from jumpscope.gui.controls.base import Control
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, button, column, label, say
+from jumpscope.gui.whatif import WhatIf
+from jumpscope.gui.widgets import Menu, button, column, icon_button, label, row, say
 
 DEFAULTS = "Defaults"
 
 
 class Field(QWidget):
-    """A control, and under it what is wrong with its value."""
+    """A control, its button for lanes, and under them what is wrong with its value."""
 
-    def __init__(self, control: Control) -> None:
+    def __init__(self, control: Control, compares: bool) -> None:
         super().__init__()
         self.control = control
         self.error: QLabel = label(role="error", wrap=True)
-        self.setLayout(column(control, self.error, gap=control.theme.px(3)))
+        theme = control.theme
+        self.compare = icon_button(theme, "columns", "Compare values side by side", "tiny")
+        self.compare.setCheckable(True)
+        self.compare.setFixedSize(theme.px(20), theme.px(22))
+        line = row(control, self.compare, gap=theme.px(3))
+        line.setAlignment(self.compare, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(column(line, self.error, gap=theme.px(3)))
+        self.compare.setVisible(compares and control.setting.comparable)
         self.error.hide()
 
 
 class Form(QWidget):
     """`editors` holds the special controls, for the window to place above the panels."""
 
-    def __init__(self, editor: Editor, theme: Theme) -> None:
+    def __init__(self, editor: Editor, what_if: WhatIf, theme: Theme) -> None:
         super().__init__()
         self._editor, self._theme = editor, theme
         self._shown: tuple[Any, ...] = ()
@@ -44,12 +54,16 @@ class Form(QWidget):
         self.fold = button("Advanced", "fold")
         self.fold.setCheckable(True)
         self.fold.toggled.connect(self._arrange)
-        self.fields = {name: Field(control_for(s, theme)) for name, s in editor.settings.items()}
+        self.fields = {
+            name: Field(control_for(s, theme), not editor.player.training)
+            for name, s in editor.settings.items()
+        }
         self.editors = QWidget()
         self.editors.setLayout(column())
         plain, advanced = column(gap=theme.px(10)), column(gap=theme.px(10))
         for name, field in self.fields.items():
             field.control.changed.connect(partial(editor.change, name))
+            field.compare.clicked.connect(partial(what_if.compare_setting, name))
             control = field.control.setting.control
             if control.editor in EDITORS:
                 self.editors.layout().addWidget(field)  # type: ignore[union-attr]
@@ -61,6 +75,9 @@ class Form(QWidget):
 
     def refresh(self) -> None:
         editor = self._editor
+        varied = differing(editor.scene.recipes)
+        for name, field in self.fields.items():
+            field.compare.setChecked(name in varied)
         if self._shown == (editor.params, editor.draft):
             return
         self._shown = editor.params, editor.draft
@@ -89,19 +106,18 @@ class Form(QWidget):
 
     def _matching_preset(self) -> int:
         """The last that gives the present settings, so that a named one wins over the defaults."""
-        player = self._editor.player
         for place, settings in reversed(list(enumerate(self._presets.values()))):
             try:
-                if validate(player.experiment, settings, player.catalog) == self._editor.params:
+                if self._editor.checked(settings) == self._editor.params:
                     return place
             except Exception:  # A bad preset is reported when it is chosen.
                 continue
         return -1
 
     def _applies(self, setting: Setting) -> bool:
-        when, editor = setting.control.when, self._editor
+        editor = self._editor
         picked = {n: v for n, v in editor.draft.items() if self.fields[n].control.setting.choices}
-        return when is None or bool(when(editor.params.model_copy(update=picked)))
+        return setting.applies(editor.params.model_copy(update=picked))
 
     def _arrange(self) -> None:
         folded = False
@@ -111,4 +127,6 @@ class Form(QWidget):
             folded |= applies and setting.control.advanced
             field.setVisible(applies and (self.fold.isChecked() or not setting.control.advanced))
         self.fold.setVisible(folded)
-        self.fold.setIcon(self._theme.icon(f"caret-{'down' if self.fold.isChecked() else 'right'}", "muted"))
+        self.fold.setIcon(
+            self._theme.icon(f"caret-{'down' if self.fold.isChecked() else 'right'}", "muted")
+        )

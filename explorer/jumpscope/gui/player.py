@@ -42,6 +42,8 @@ class Player(QObject):
         self.frame: Frame | None = None
         self.playing = False
         self.speed = 1.0
+        self.furthest = 0
+        """The latest step that has been on screen since the runs began."""
         self._position = 0.0
         self._last_tick = self._asked_at = time.monotonic()
         self._awaited: list[tuple[Future[Any], Callable[[Future[Any]], None]]] = []
@@ -54,6 +56,10 @@ class Player(QObject):
     def experiment(self) -> ExperimentType:
         assert self.scene is not None
         return self.catalog.experiments[self.scene.experiment]
+
+    @property
+    def training(self) -> bool:
+        return self.scene is not None and self.experiment.kind == "training"
 
     @property
     def shots(self) -> tuple[Shot, ...]:
@@ -83,6 +89,11 @@ class Player(QObject):
         return self.frame is not None and self.frame.scene is self.scene and self.frame.arrived
 
     @property
+    def has_errands(self) -> bool:
+        """Whether the worker still owes the answer to a job, such as saving."""
+        return bool(self._awaited)
+
+    @property
     def waited(self) -> float:
         """For how many seconds a picture has been overdue."""
         return 0.0 if self.settled or self.scene is None else time.monotonic() - self._asked_at
@@ -93,9 +104,9 @@ class Player(QObject):
         if was_settled or before is None:
             self._asked_at = time.monotonic()
         if scene is not None:
-            self.worker.want(scene, self.playing or self.experiment.kind == "training")
+            self.worker.want(scene, self.playing or self.training)
         if scene is None or before is None or scene.experiment != before.experiment:
-            self.frame, self._position = None, 0.0
+            self.frame, self._position, self.furthest = None, 0.0, 0
             self.opened.emit()
         self.changed.emit()
 
@@ -104,7 +115,7 @@ class Player(QObject):
             self.show(replace(self.scene, **changes))
 
     def play(self) -> None:
-        rewind = self.at_end and self.settled and self.experiment.kind != "training"
+        rewind = self.at_end and self.settled and not self.training
         self.playing, self._position = True, 0.0
         self.amend(**{"step": 0} if rewind else {})
 
@@ -155,7 +166,9 @@ class Player(QObject):
             entry[1](entry[0])
         frame = self.worker.take_frame()
         if frame and self.scene and frame.scene.experiment == self.scene.experiment:
+            same = self.frame and self.frame.scene.recipes[0].begins_as(frame.scene.recipes[0])
             self.frame, self._asked_at = frame, now
+            self.furthest = max(self.step, self.furthest if same else 0)
             self.framed.emit()
         if self.playing and self.scene and self.frame:
             self._advance(self.scene, self.frame, elapsed)

@@ -18,7 +18,7 @@ class Sidebar(QFrame):
     experiment_chosen = Signal(str)
     failure_chosen = Signal(str)
 
-    def __init__(self, catalog: Catalog, theme: Theme) -> None:
+    def __init__(self, catalog: Catalog, lanes: QWidget, tools: QWidget, theme: Theme) -> None:
         super().__init__()
         with_role(self, "sidebar").setFixedWidth(theme.px(WIDTH))
         self.tabs: dict[str, QPushButton] = {}
@@ -37,7 +37,7 @@ class Sidebar(QFrame):
             groups["Failed"].append(tab)
 
         self._column = column(gap=theme.px(2))
-        self._column.setContentsMargins(theme.px(16), theme.px(14), theme.px(14), theme.px(10))
+        self._column.setContentsMargins(theme.px(16), theme.px(14), theme.px(10), theme.px(10))
         titles = {group: label(group, "group") for group in groups}
         widest = max((theme.px(7.5 * len(group)) for group in groups), default=0)
         for group, tabs in groups.items():
@@ -55,6 +55,7 @@ class Sidebar(QFrame):
         self._column.addSpacing(theme.px(8))
         self._column.addWidget(rule())
         self._column.addSpacing(theme.px(10))
+        self._column.addWidget(lanes)
         self._column.addStretch(1)
         content = QWidget()
         content.setLayout(self._column)
@@ -62,7 +63,7 @@ class Sidebar(QFrame):
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setWidget(content)
-        self.setLayout(column(self.scroller))
+        self.setLayout(column(self.scroller, tools))
 
     def _tab(self, key: str, text: str, tip: str) -> QPushButton:
         tab = self.tabs[key] = button(text, "tab", tip)

@@ -1,7 +1,7 @@
-"""The middle of the window: the title and equation, any warnings, and the panels."""
+"""The middle of the window: the title and equation, any warnings, the inspector and the panels."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtGui import QAction, QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from jumpscope.api import Formula
@@ -9,61 +9,72 @@ from jumpscope.engine.catalog import Failure
 from jumpscope.engine.frames import Frame
 from jumpscope.gui.board import Board
 from jumpscope.gui.editor import Editor
+from jumpscope.gui.inspector import Inspector
 from jumpscope.gui.theme import Theme
+from jumpscope.gui.training_bar import TrainingBar
 from jumpscope.gui.views.formula import FormulaWidget
-from jumpscope.gui.widgets import button, column, label, row, say
+from jumpscope.gui.whatif import WhatIf
+from jumpscope.gui.widgets import column, label, row, say
 
 NEWS_MILLISECONDS = 12_000
 
 
 class Stage(QWidget):
-    def __init__(self, title: str, editor: Editor, theme: Theme) -> None:
+    def __init__(
+        self, title: str, editor: Editor, what_if: WhatIf, actions: dict[str, QAction], theme: Theme
+    ) -> None:
         super().__init__()
         self._drawn: Frame | None = None
         self.title = label(title, "title", wrap=True)
         self.note = label(role="muted", wrap=True)
         self.formula = FormulaWidget(theme, align_right=True)
         self.formula.setFixedHeight(theme.px(70))
-        self.save = button("Save model", "primary", "Keep the best weights so far (Ctrl+S)")
-        self.save.clicked.connect(editor.save)
+        self.training = TrainingBar(editor, actions, theme)
         self.notice = label(role="notice", wrap=True)
         self.news = label(role="news", wrap=True)
         self.news.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.traceback = QPlainTextEdit(readOnly=True)
         self.traceback.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.board = Board(editor, theme)
+        self.inspector = Inspector(what_if, theme)
+        self.board = Board(editor, what_if, theme)
         self.formula.pointed.connect(self.board.light)
+        self.inspector.formula.pointed.connect(self.board.light)
         self._news_timer = QTimer(self, singleShot=True, interval=NEWS_MILLISECONDS)
         self._news_timer.timeout.connect(self.news.hide)
 
         heading = column(None, self.title, self.note, None, gap=1)
-        header = row(heading, self.formula, self.save, gap=theme.px(12))
+        header = row(heading, self.formula, self.training, gap=theme.px(12))
         header.setStretch(0, 5)
         header.setStretch(1, 5)
-        parts = header, self.notice, self.news, self.traceback, self.board, self.board.chips
-        self._column = column(*parts, gap=theme.px(7))
+        passing = self.notice, self.news, self.traceback, self.inspector
+        self._column = column(header, *passing, self.board, self.board.chips, gap=theme.px(7))
         self._column.setStretchFactor(self.board, 3)
         self._column.setStretchFactor(self.traceback, 1)
         self._column.setContentsMargins(theme.px(16), theme.px(8), theme.px(16), theme.px(8))
         self.setLayout(self._column)
-        for widget in (self.note, self.formula, self.save, self.notice, self.news, self.traceback):
+        for widget in (self.note, self.formula, *passing):
             widget.hide()
+        self.training.setVisible(editor.player.training)
 
     def place_above_panels(self, widget: QWidget) -> None:
         self._column.insertWidget(1, widget)
 
     def draw(self, frame: Frame) -> None:
         """A run that has no pictures leaves the last ones up."""
-        shot = frame.shots[0]
-        if not shot.panels:
+        sheet = frame.sheet
+        if not sheet.panels:
             return
         before, self._drawn = self._drawn, frame
-        if before and [r.params for r in before.scene.recipes] != [r.params for r in frame.scene.recipes]:
+        if before and _subject(before) != _subject(frame):
             self.board.forget()
-        self.board.draw(shot.panels)
-        self.formula.draw(shot.formula or Formula(()))
-        self.formula.setVisible(shot.formula is not None)
-        say(self.note, shot.formula.note if shot.formula else "")
+        self.board.draw(sheet.panels, frame.scene.halted)
+        if sheet.inspection is not None:
+            self.inspector.draw(sheet.inspection)
+        self.inspector.setVisible(sheet.inspection is not None)
+        formula = None if sheet.inspection else sheet.formula
+        self.formula.draw(formula or Formula(()))
+        self.formula.setVisible(formula is not None)
+        say(self.note, formula.note if formula else "")
 
     def warn(self, notices: tuple[str, ...], failure: Failure | None) -> None:
         details = failure.details if failure else ""
@@ -78,3 +89,8 @@ class Stage(QWidget):
     def announce(self, news: str) -> None:
         say(self.news, news)
         self._news_timer.start()
+
+
+def _subject(frame: Frame) -> object:
+    """Axes hold still for as long as this stays the same."""
+    return [recipe.params for recipe in frame.scene.recipes], frame.scene.sweep

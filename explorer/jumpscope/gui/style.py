@@ -11,8 +11,9 @@ QMainWindow, QDialog {{ background: $page; }}
 QMenuBar {{ background: $paper; border-bottom: 1px solid $line; }}
 QMenuBar::item {{ padding: 3px 10px; background: transparent; color: $muted; }}
 QMenuBar::item:selected, QMenu::item:selected {{ background: $wash; color: $accent; }}
-QMenu {{ background: $paper; border: 1px solid $line; padding: 4px; }}
+QMenu {{ menu-scrollable: 1; background: $paper; border: 1px solid $line; padding: 4px; }}
 QMenu::item {{ padding: 5px 18px; }}
+QMenu::separator {{ height: 1px; background: $line; margin: 4px 8px; }}
 QMenu::item:disabled {{ color: $data; }}
 QToolTip {{ background: $paper; color: $ink; border: 1px solid $data; padding: 4px; }}
 
@@ -34,10 +35,16 @@ QToolButton {{ border: 1px solid transparent; border-radius: 6px; padding: 4px; 
 QToolButton:hover {{ background: $hole; }}
 QToolButton:focus, QPushButton:focus, QComboBox:focus, QLineEdit:focus, QSpinBox:focus,
 QPlainTextEdit:focus {{ border: 1px solid $accent; }}
+QToolButton:checked {{ background: $wash; border-color: $glow; }}
+QToolButton:disabled {{ color: $data; }}
 QToolButton[role=tiny] {{ padding: 1px; }}
+QToolButton[role=tool] {{ padding: 4px 0; font-size: {SMALL + 1}px; }}
 QToolButton[role=play] {{ background: $accent; border-radius: 17px; padding: 7px; }}
 QToolButton[role=play]:focus {{ border-color: $ink; }}
-QPushButton {{ background: $paper; border: 1px solid $line; border-radius: 6px; padding: 5px 12px; }}
+QPushButton {{
+    background: $paper; border: 1px solid $line; border-radius: 6px; padding: 5px 12px;
+}}
+QPushButton::menu-indicator {{ width: 0; }}
 QPushButton:hover {{ border-color: $accent; }}
 QPushButton:disabled {{ color: $data; }}
 QPushButton[role=primary] {{ background: $accent; color: $paper; font-weight: 600; }}
@@ -47,8 +54,15 @@ QPushButton[role=tab]:hover {{ background: $hole; }}
 QPushButton[role=tab]:focus {{ border-color: $accent; }}
 QPushButton[role=tab]:checked {{ background: $accent; color: $paper; }}
 QPushButton[role=tab][broken=true] {{ color: $data; }}
-QPushButton[role=chip] {{ border-radius: 9px; padding: 2px 9px; font-size: {SMALL + 1}px; color: $muted; }}
-QPushButton[role=fold] {{ border-color: transparent; padding: 3px 0; color: $muted; text-align: left; }}
+QPushButton[role=lane] {{ border-color: transparent; padding: 2px 6px; text-align: left; }}
+QPushButton[role=lane]:checked {{ background: $hole; font-weight: 600; }}
+QPushButton[role=lane]:focus {{ border-color: $accent; }}
+QPushButton[role=chip] {{
+    border-radius: 9px; padding: 2px 9px; font-size: {SMALL + 1}px; color: $muted;
+}}
+QPushButton[role=fold] {{
+    border-color: transparent; padding: 3px 0; color: $muted; text-align: left;
+}}
 QPushButton[role=fold]:focus {{ color: $accent; }}
 
 QComboBox, QLineEdit, QSpinBox, QPlainTextEdit {{
@@ -65,7 +79,9 @@ QLineEdit[role=value] {{ border-color: transparent; background: $page; padding: 
 QLineEdit[role=value]:focus {{ border-color: $accent; }}
 QCheckBox {{ spacing: 8px; }}
 QCheckBox:focus {{ color: $accent; }}
-QCheckBox::indicator {{ width: 8px; height: 8px; border: 3px solid $hole; border-radius: 4px; background: $hole; }}
+QCheckBox::indicator {{
+    width: 8px; height: 8px; border: 3px solid $line; border-radius: 4px; background: $paper;
+}}
 QCheckBox::indicator:checked {{ background: $accent; border-color: $glow; }}
 
 QSlider {{ min-height: 18px; }}

@@ -32,6 +32,7 @@ _LIGHT = {
     "purple": "#8a4fb0",
     "sky": "#56b4e9",
     "pink": "#cc79a7",
+    "olive": "#7d7a12",
 }
 _DARK = {
     "page": "#111318",
@@ -50,6 +51,7 @@ _DARK = {
     "purple": "#b887dc",
     "sky": "#7cc8f2",
     "pink": "#e08fbd",
+    "olive": "#c4c04a",
 }
 _RAMPS = {
     (False, "sequential"): ("#f6f4fd", "#c9bdf3", "#8f77e4", "#5a3dbf", "#2a1670"),

@@ -2,10 +2,11 @@
 
 import math
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSpinBox, QToolButton
 
+from jumpscope.engine.names import LANE_COLOURS
 from jumpscope.engine.scene import END
 from jumpscope.gui.editor import MAX_SEED, Editor
 from jumpscope.gui.player import SPEEDS
@@ -16,12 +17,42 @@ PATIENCE_SECONDS = 0.4
 MAX_POSITION = 2**31 - 1
 
 
+class Scrubber(Slider):
+    """Flags, in each fork's colour, the first step at which it differs from its parent."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self.marks: dict[int, int] = {}
+        self.setFixedHeight(theme.px(36))
+
+    def mark(self, steps_by_lane: dict[int, int]) -> None:
+        if steps_by_lane != self.marks:
+            self.marks = steps_by_lane
+            steps = ", ".join(f"{step:,}" for step in steps_by_lane.values())
+            self.setToolTip(steps and f"Forks first differ at step {steps}")
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        handle, side = self._theme.px(14), self._theme.px(5)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for lane, step in self.marks.items():
+                x = handle / 2 + (self.width() - handle) * step / max(self.maximum(), 1)
+                painter.setBrush(self._theme.colour(LANE_COLOURS[lane]))
+                painter.drawPolygon(
+                    [QPointF(x - side, 1), QPointF(x + side, 1), QPointF(x, 2 * side)]
+                )
+
+
 class Timeline(QFrame):
     def __init__(self, editor: Editor, actions: dict[str, QAction], theme: Theme) -> None:
         super().__init__()
         with_role(self, "timeline")
         self._editor, self._player, self._theme = editor, editor.player, theme
-        self._furthest, self._shows_pause = 0, True
+        self._shows_pause = True
         icons = {
             "restart": "arrow-counter-clockwise",
             "back": "skip-back",
@@ -32,7 +63,7 @@ class Timeline(QFrame):
         }
         self.buttons = {name: self._button(actions[name], icon) for name, icon in icons.items()}
         with_role(self.buttons["play"], "play").setFixedSize(theme.px(36), theme.px(36))
-        self.slider = Slider()
+        self.slider = Scrubber(theme)
         self.slider.setAccessibleName("Step")
         self.slider.valueChanged.connect(self._player.seek)
         self.position = label(role="muted")
@@ -42,6 +73,7 @@ class Timeline(QFrame):
         self.speed.activated.connect(self._pick_speed)
         self.seed = QSpinBox(prefix="seed ", maximum=MAX_SEED, keyboardTracking=False)
         self.seed.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.seed.setFixedWidth(theme.px(96))
         self.seed.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.seed.setToolTip("The same seed gives the same random draws.")
         self.seed.valueChanged.connect(editor.set_seed)
@@ -64,7 +96,6 @@ class Timeline(QFrame):
         layout.setStretchFactor(self.slider, 1)
         layout.setContentsMargins(theme.px(14), theme.px(6), theme.px(12), theme.px(6))
         self.setLayout(layout)
-        self._player.opened.connect(self._forget)
         self._player.ticked.connect(self.refresh)
         self._player.changed.connect(self.refresh)
 
@@ -77,9 +108,6 @@ class Timeline(QFrame):
     def _pick_speed(self, index: int) -> None:
         self._player.set_speed(SPEEDS[index])
 
-    def _forget(self) -> None:
-        self._furthest = 0
-
     def refresh(self) -> None:
         player, scene = self._player, self._player.scene
         for widget in (self.slider, self.seed, self.device, self.speed):
@@ -91,9 +119,9 @@ class Timeline(QFrame):
         if scene is None:
             self.position.clear()
             return
-        keeps_furthest = player.endless and (scene.step or not player.playing)
-        self._furthest = max(player.step, self._furthest if keeps_furthest else 0)
-        length = min(max(player.steps, self._furthest), MAX_POSITION)
+        length = min(max(player.steps, player.furthest * player.endless), MAX_POSITION)
+        shots = player.frame.shots if player.frame else ()
+        self.slider.mark({n: s.differs_at for n, s in enumerate(shots) if s.differs_at is not None})
         if player.shots and not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setRange(0, length)

@@ -13,11 +13,13 @@ from PySide6.QtWidgets import (
     QLayout,
     QListView,
     QPushButton,
+    QSizePolicy,
     QSlider,
     QStyle,
     QToolButton,
     QWidget,
 )
+from superqt import QElidingLabel
 
 from jumpscope.gui.theme import Theme
 
@@ -42,6 +44,15 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     widget.setWordWrap(wrap)
     if wrap:
         widget.setMinimumWidth(1)  # so that one long word cannot widen the window
+    return widget
+
+
+def elided(role: str, text: str = "") -> QLabel:
+    """One line that takes what room there is, and ends in an ellipsis if that is too little."""
+    widget = with_role(QElidingLabel(), role)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return widget
 
 

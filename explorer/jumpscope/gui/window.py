@@ -1,8 +1,17 @@
 """The main window. It holds no state of its own, so a new theme simply builds it afresh."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QIcon, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QMainWindow, QMessageBox, QSlider, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QFileDialog,
+    QMainWindow,
+    QMessageBox,
+    QSlider,
+    QWidget,
+)
 
 import jumpscope_assets
 from jumpscope.engine.catalog import Failure
@@ -10,13 +19,17 @@ from jumpscope.engine.worker import Worker
 from jumpscope.gui import preferences
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.form import Form
-from jumpscope.gui.menus import ALWAYS, build_menus
+from jumpscope.gui.lanes import LaneList
+from jumpscope.gui.menus import build_menus, is_available
+from jumpscope.gui.opening import open_file
 from jumpscope.gui.player import Player
 from jumpscope.gui.sidebar import Sidebar
 from jumpscope.gui.stage import Stage
 from jumpscope.gui.style import style_sheet
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.timeline import Timeline
+from jumpscope.gui.tools import Tools
+from jumpscope.gui.whatif import WhatIf
 from jumpscope.gui.widgets import column, discard, row
 
 DESIGN_SIZE = 1280, 720
@@ -34,6 +47,7 @@ class Window(QMainWindow):
         self.resize(*DESIGN_SIZE)
         self.player = Player(worker, self)
         self.editor = Editor(self.player, self._may_discard)
+        self.what_if = WhatIf(self.editor)
         self.commands = build_menus(self)
         self.form: Form | None = None
         self.stage: Stage | None = None
@@ -49,7 +63,8 @@ class Window(QMainWindow):
         self.player.changed.connect(self._refresh_form)
         self.player.framed.connect(self._draw)
         self.editor.refused.connect(self._refresh_form)
-        self.editor.announced.connect(self._announce)
+        self.editor.trainer.saved.connect(self._announce_saved)
+        self.setAcceptDrops(True)
         self._build()
 
     def cycle(self, by: int) -> None:
@@ -58,7 +73,10 @@ class Window(QMainWindow):
             self._choose(ids[(ids.index(scene.experiment) + by) % len(ids) if scene else 0])
 
     def back_out(self) -> None:
-        self.player.amend(**{"maximised": None} if self.editor.scene.maximised else {"selection": {}})
+        if self.editor.scene.maximised:
+            self.player.amend(maximised=None)
+        else:
+            self.player.amend(selection={}, inspecting=False)
 
     def switch_theme(self) -> None:
         preferences.remember_dark(not self.theme.dark)
@@ -76,6 +94,20 @@ class Window(QMainWindow):
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def choose_file(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Open data or a model")[0]:
+            open_file(self.editor, Path(name))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(files) == 1:
+            open_file(self.editor, files[0])
+        else:
+            self.editor.refuse(Failure(f"Drop one file at a time; these are {len(files)}."))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()
@@ -141,7 +173,10 @@ class Window(QMainWindow):
         self.form = self.stage = None
         self.setPalette(self.theme.palette())
         self.setStyleSheet(style_sheet(self.theme))
-        self.sidebar = Sidebar(self.player.catalog, self.theme)
+        self.lanes = LaneList(self.editor, self.what_if, self.theme)
+        self.tools = Tools(self.editor, self.what_if, self.commands, self.theme)
+        self.sidebar = Sidebar(self.player.catalog, self.lanes, self.tools, self.theme)
+        self.lanes.refresh()
         self.sidebar.experiment_chosen.connect(self._choose)
         self.sidebar.failure_chosen.connect(self._choose_broken)
         self.timeline = Timeline(self.editor, self.commands, self.theme)
@@ -156,13 +191,12 @@ class Window(QMainWindow):
         player, scene = self.player, self.player.scene
         if self.stage is not None:
             discard(self.stage)
-        training = scene is not None and player.experiment.kind == "training"
         for name, action in self.commands.items():
-            action.setEnabled(name in ALWAYS or (training if name == "save" else scene is not None))
-        self.stage = Stage(self._title(), self.editor, self.theme)
+            action.setEnabled(is_available(name, player))
+        self.tools.setVisible(is_available("why", player))
+        self.stage = Stage(self._title(), self.editor, self.what_if, self.commands, self.theme)
         self._middle.addWidget(self.stage, 1)
-        self.stage.save.setVisible(training)
-        self.form = Form(self.editor, self.theme) if scene else None
+        self.form = Form(self.editor, self.what_if, self.theme) if scene else None
         self.sidebar.set_form(self.form)
         if self.form is not None:
             self.stage.place_above_panels(self.form.editors)
@@ -203,10 +237,13 @@ class Window(QMainWindow):
     def _warn(self) -> None:
         failure = self._failure()
         placed = self.form is not None and self.form.show_failure(failure)
-        notices = tuple(dict.fromkeys(text for shot in self.player.shots for text in shot.notices))
+        notices = self.player.frame.sheet.notices if self.player.frame else ()
         if self.stage is not None:
             self.stage.warn(notices, None if placed else failure)
 
-    def _announce(self, news: str) -> None:
+    def _announce_saved(self, experiment: str, path: Path) -> None:
+        self.announce(f"Saved {path}")
+
+    def announce(self, news: str) -> None:
         if self.stage is not None:
             self.stage.announce(news)

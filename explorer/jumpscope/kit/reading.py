@@ -1,7 +1,6 @@
 """A user's file as text, however it was saved. Needs no torch."""
 
 import gzip
-import io
 import zlib
 from pathlib import Path
 
@@ -26,7 +25,7 @@ def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES
     decoded = from_bytes(content).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError(f"{name} is not a text file", field)
-    text = io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{name} is empty", field)
     return text

@@ -3,9 +3,10 @@ r"""Text with holes: `~` is one missing byte and `\~` a tilde. Needs neither tor
 A backslash is special only in a run that ends at a tilde, where `\\` stands for one.
 """
 
+import random
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from jumpscope.errors import InputError
 
@@ -62,3 +63,38 @@ def bracketed(example: str) -> list[Piece]:
     """The pieces of a sentence whose holes are written out, as "the [cat] sat"."""
     parts = enumerate(re.split(r"[\[\]]", example))
     return [Piece(character, bool(number % 2)) for number, part in parts for character in part]
+
+
+def retyped(old: Sequence[Piece], template: str) -> list[Piece]:
+    """The pieces of `template`, still knowing what the holes hid on either side of an edit."""
+
+    def shared(old: Sequence[Piece], new: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+        used = 0
+        for count, piece in enumerate(old):
+            spelled = [Piece()] * piece.size if piece.hidden else [piece]
+            if new[used : used + len(spelled)] != spelled:
+                return list(old[:count]), new[used:]
+            used += len(spelled)
+        return list(old), new[used:]
+
+    head, rest = shared(old, split(template))
+    tail, middle = shared(old[len(head) :][::-1], rest[::-1])
+    return head + middle[::-1] + tail[::-1]
+
+
+def punched(pieces: Sequence[Piece], chosen: range) -> list[Piece]:
+    """With the `chosen` pieces hidden; or, if they all are already, shown again where known."""
+    hide = not all(pieces[place].hidden for place in chosen)
+    return [
+        replace(piece, hidden=hide) if place in chosen and piece.character else piece
+        for place, piece in enumerate(pieces)
+    ]
+
+
+def masked(pieces: Sequence[Piece], noise: float, seed: int) -> list[Piece]:
+    """With a random share `noise` hidden, one at least. More noise only adds to the holes."""
+    known = [place for place, piece in enumerate(pieces) if piece.character]
+    random.Random(seed).shuffle(known)
+    wanted = max(round(noise * len(pieces)), 1) - (len(pieces) - len(known))
+    shown = set(known[max(wanted, 0) :])
+    return [replace(piece, hidden=place not in shown) for place, piece in enumerate(pieces)]

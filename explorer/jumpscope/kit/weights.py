@@ -54,6 +54,15 @@ def read_weights(path: Path, family: str) -> tuple[dict[str, Any], dict[str, Ten
         raise InputError(f"{path.name} is not a readable safetensors file: {error}") from error
 
 
+def family_of(path: Path) -> str | None:
+    """The family that a weights file names; None if it is not one of Jumpscope's."""
+    try:
+        with safetensors.safe_open(path, "np") as file:
+            return (file.metadata() or {}).get("family")
+    except (safetensors.SafetensorError, OSError):
+        return None
+
+
 def kept_loaded(load: Callable[[Path, torch.device], T]) -> Callable[[Path, torch.device], T]:
     """Keep what `load` returns until its file changes."""
 

@@ -58,7 +58,9 @@ class MLPClassifier(Classifier):
         swaps = (terms[:, :MASK] - terms[:, MASK:]).contiguous()  # [L, 4, W]
         holes = worth_computing(tokens == MASK)
         here = self.first(one_hot(tokens).flatten(1)).index_select(0, holes // length)
-        logits: Tensor = self.body(swaps.index_select(0, holes % length).add_(here[:, None]))[..., 0]
+        logits: Tensor = self.body(swaps.index_select(0, holes % length).add_(here[:, None]))[
+            ..., 0
+        ]
         return logits.new_zeros(tokens.numel(), 4).index_copy_(0, holes, logits).view(-1, length, 4)
 
 

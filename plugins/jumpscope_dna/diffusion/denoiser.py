@@ -2,11 +2,14 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from jumpscope.kit.transformer import Block
 from jumpscope_dna.alphabet import MASK
 
 NO_LABEL = 0
+REACH = 3
+"""Each position starts out knowing this many neighbours on either side."""
 
 
 def label_of(target: int | Tensor, met: bool | Tensor) -> int | Tensor:
@@ -25,7 +28,7 @@ class Denoiser(nn.Module):
 
     def __init__(self, length: int, targets: int, width: int = 64, layers: int = 2) -> None:
         super().__init__()
-        self.token = nn.Embedding(MASK + 1, width)
+        self.neighbourhood = nn.Linear((2 * REACH + 1) * (MASK + 1), width, bias=False)
         self.position = nn.Embedding(length, width)
         self.label = nn.Embedding(1 + 2 * targets, width)
         self.time = nn.Linear(1, width)
@@ -38,7 +41,9 @@ class Denoiser(nn.Module):
         masked, label = tokens == MASK, self.label(labels)
         holes = worth_computing(masked)
         condition = self.time(masked.float().mean(1, keepdim=True)) + label
-        x = self.token(tokens) + self.position.weight + label[:, None]
+        padded = F.pad(F.one_hot(tokens, MASK + 1).float(), (0, 0, REACH, REACH))
+        windows = padded.unfold(1, 2 * REACH + 1, 1).flatten(2)
+        x = 2 * self.neighbourhood(windows) + self.position.weight + label[:, None]
         *body, last = self.blocks
         for block in body:
             x = block(x, condition)

@@ -54,7 +54,9 @@ def losses(model: Model, target: str, kind: str, device: torch.device) -> dict[s
     noisy, labels = corrupt(clean, draws, 0, fewest=1), clean.new_full((len(clean),), NO_LABEL)
     return {
         "denoiser_loss": float(denoiser_loss(model.network.denoiser, clean, noisy, labels)),
-        "classifier_loss": float(classifier_loss(model.network.classifier(target, kind), noisy, met)),
+        "classifier_loss": float(
+            classifier_loss(model.network.classifier(target, kind), noisy, met)
+        ),
     }
 
 

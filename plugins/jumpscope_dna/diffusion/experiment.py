@@ -6,21 +6,32 @@ from functools import cached_property
 
 import numpy as np
 
-from jumpscope.api import Experiment, InputError, Panel, Selection, Shown, Table
-from jumpscope.kit.draws import Draws
+from jumpscope.api import (
+    Experiment,
+    Explanation,
+    InputError,
+    Notice,
+    Panel,
+    Selection,
+    Shown,
+    Table,
+    Work,
+)
 from jumpscope_dna.alphabet import MASK, decode
-from jumpscope_dna.diffusion import diagnostics, guidance, panels, particle_panels, pictures
+from jumpscope_dna.diffusion import diagnostics, panels, particle_panels, pictures
+from jumpscope_dna.diffusion.assembly import Assembly
+from jumpscope_dna.diffusion.explanation import explain
 from jumpscope_dna.diffusion.figures import FIGURES, Reference, measure
 from jumpscope_dna.diffusion.focus import Focus
-from jumpscope_dna.diffusion.guidance import Guide
 from jumpscope_dna.diffusion.model import load_model
 from jumpscope_dna.diffusion.networks import Networks
-from jumpscope_dna.diffusion.params import MAX_BASES, PRESETS, GuidanceParams
-from jumpscope_dna.diffusion.samplers import Euler, Events, Paths, Reveal, Sampler
-from jumpscope_dna.diffusion.smc import SMC, Particles
+from jumpscope_dna.diffusion.params import COMPARISONS, MAX_BASES, PRESETS, SWEEPS, GuidanceParams
+from jumpscope_dna.diffusion.samplers import GridPaths, Paths, Reveal
+from jumpscope_dna.diffusion.smc import Particles
+from jumpscope_dna.diffusion.studies import error_split, four_ways
+from jumpscope_dna.targets import LabelledTarget
 
 SECONDS_A_RUN = 9
-COMPARED_SAMPLES = 256
 
 
 class Guidance(Experiment[GuidanceParams, Paths]):
@@ -30,6 +41,8 @@ class Guidance(Experiment[GuidanceParams, Paths]):
     title = "Guiding DNA toward a target"
     Params = GuidanceParams
     presets = PRESETS
+    comparisons = COMPARISONS
+    sweeps = SWEEPS
 
     def prepare(self) -> None:
         params = self.params
@@ -42,21 +55,16 @@ class Guidance(Experiment[GuidanceParams, Paths]):
                 f"got {params.samples:,}",
                 "samples",
             )
-        self.target_name = params.target if params.target in data.targets else next(iter(data.targets))
+        self.target_name = (
+            params.target if params.target in data.targets else next(iter(data.targets))
+        )
         self.target = data.targets[self.target_name]
         self.truth = Networks.true(data.law, self.target)
-        self.networks = self.truth
-        if params.networks == "learned":
-            self.networks = Networks.learned(self.model, self.target_name, params.classifier)
-        self.sampler = self._sampler(self.chosen["guidance"], self.draws, params.samples)
+        self.assembly = Assembly.of(params, self.model, self.target_name, self.chosen["guidance"])
+        self.sampler = self.assembly.sampler(self.draws)
+        self.networks = self.sampler.guide.networks
         self.steps = self.sampler.steps
         self.pace = max(self.steps / SECONDS_A_RUN, 1)
-
-    def _sampler(self, rule: guidance.Rule, draws: Draws, count: int) -> Sampler:
-        basics = Guide(self.networks, rule, self.params.gamma), draws, count, self.model.data.law.length
-        if self.params.sampler == "euler":
-            return Euler(*basics, self.params.steps)
-        return SMC(*basics, self.target) if self.params.sampler == "smc" else Events(*basics)
 
     def start(self) -> Paths:
         return self.sampler.start()
@@ -70,8 +78,28 @@ class Guidance(Experiment[GuidanceParams, Paths]):
     def network_calls(self, state: Paths) -> int:
         return state.calls
 
+    def adopt(self, state: Paths, index: int) -> Paths:
+        return replace(state, log_rates=None) if isinstance(state, GridPaths) else state
+
+    def event_step(self, state: Paths, selection: Selection) -> int | None:
+        focus = Focus(self.sampler, state, selection)
+        if focus.position is None or state.tokens[focus.sample, focus.position] == MASK:
+            return None
+        if isinstance(
+            state, Particles
+        ):  # Resampling renumbers them, so only the last step is at hand.
+            return state.step - 1
+        return int(state.revealed_at[focus.sample, focus.position]) - 1
+
+    def explain(
+        self, before: Paths, after: Paths, index: int, selection: Selection
+    ) -> Explanation | None:
+        return explain(Focus(self.sampler, after, selection), before, self.params)
+
     def force(self, state: Paths, index: int, choice: Selection) -> Paths:
         reveal = Reveal(choice["sample"], choice["position"], choice["base"])
+        if reveal.sample >= self.sampler.count or reveal.position >= self.sampler.length:
+            raise InputError("the forced base is of a sample or a position that this run lacks")
         if state.tokens[reveal.sample, reveal.position] != MASK:
             raise InputError(f"position {reveal.position + 1} is already revealed at step {index}")
         return replace(state, forced=reveal)
@@ -112,24 +140,14 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         ]
         return Table(["", "samples", "exact", "data"], [*rows, ["γ", self.params.gamma, 1, np.nan]])
 
-    @cached_property
-    def _four_ways(self) -> Table:
-        count = min(self.params.samples, COMPARED_SAMPLES)
-        shown = ("target_rate", "gc_fraction", "motif_fraction", "distinct_fraction")
-        results = {
-            choice.name: self._measure(self._sampler(choice.value, self.draws, count).finish())
-            for choice in guidance.CHOICES
-        }
-        results["the truth"] = self._reference.conditional.figures
-        rows = [[way, *(found.get(name, np.nan) for name in shown)] for way, found in results.items()]
-        return Table(["guidance", "on target", "GC", "motif", "distinct"], rows)
-
     def show(self, state: Paths, selection: Selection) -> Iterable[Shown]:
         focus, tokens = Focus(self.sampler, state, selection), state.tokens.numpy(force=True)
         guided, weighted = self.params.guidance != "none", isinstance(state, Particles)
         truth, aim = self._reference, self.target.label
         # A logo says something only where the target favours some letters at some places.
         patterned = np.ptp(truth.conditional.letters, axis=0).max() > 0.25
+        if isinstance(self.target, LabelledTarget) and self.params.networks == "learned":
+            yield Notice(self.target.caveat)
         yield panels.guided_rate(focus, self.params.gamma, guided)
         yield Panel(
             "Reveal order",
@@ -178,7 +196,14 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         )
         yield Panel(
             "Four kinds of guidance",
-            lambda: self._four_ways,
-            f"Finished runs of up to {COMPARED_SAMPLES}, on the same draws.",
+            Work(lambda: four_ways(self.assembly, truth, self.draws)),
+            "Finished runs, on the same draws.",
+            extra=True,
+        )
+        yield Panel(
+            "Where the error comes from",
+            Work(lambda: error_split(self.assembly, truth, self.draws)),
+            "From the exact sampler to yours, swapping in one approximation at a time.",
+            width=2,
             extra=True,
         )

@@ -7,10 +7,11 @@ import numpy as np
 
 from jumpscope_dna.alphabet import MASK, Floats, Tokens, as_keys, gc_counts
 from jumpscope_dna.datasets import Dataset
-from jumpscope_dna.targets import MotifTarget, Target
+from jumpscope_dna.targets import LabelledTarget, MotifTarget, Target
 
 FIGURES = {
     "target_rate": "on target",
+    "predicted_fraction": "judged by prediction",
     "gc_fraction": "GC fraction",
     "motif_fraction": "with the motif",
     "distinct_fraction": "distinct",
@@ -46,6 +47,7 @@ def measure(tokens: Tokens, motif: str, target: Target) -> dict[str, float]:
         "distinct_fraction": len(np.unique(as_keys(tokens))) / len(tokens),
         "letter_entropy": _entropy(letter_counts(tokens).sum(0)),
         "target_rate": float(target.met(tokens).mean()),
+        **(target.figures(tokens) if isinstance(target, LabelledTarget) else {}),
     }
 
 

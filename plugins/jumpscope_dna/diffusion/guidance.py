@@ -43,7 +43,9 @@ def free(networks: Networks, tokens: Tensor, log_d: Tensor) -> Tensor:
 CHOICES = [
     Choice(SLOT, "none", none, "The denoiser alone."),
     Choice(SLOT, "exact", exact, "The classifier at every possible reveal."),
-    Choice(SLOT, "gradient", gradient, "One gradient of the classifier stands in for every reveal."),
+    Choice(
+        SLOT, "gradient", gradient, "One gradient of the classifier stands in for every reveal."
+    ),
     Choice(SLOT, "free", free, "No classifier: the labelled denoiser over the unlabelled one."),
 ]
 

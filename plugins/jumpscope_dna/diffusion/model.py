@@ -9,17 +9,19 @@ from torch import nn
 from jumpscope.api import InputError
 from jumpscope.kit.modules import with_weights
 from jumpscope.kit.weights import Shelf, kept_loaded, read_weights
+from jumpscope_dna.alphabet import MAX_LENGTH, MIN_LENGTH
 from jumpscope_dna.datasets import Dataset, built_in
 from jumpscope_dna.diffusion.classifiers import CLASSIFIERS, Classifier
 from jumpscope_dna.diffusion.denoiser import Denoiser
+from jumpscope_dna.own_data import storage
 
 SHELF = Shelf("dna")
-MIN_LENGTH, MAX_LENGTH = 4, 128
 
 
 class Network(nn.Module):
     def __init__(self, data: Dataset) -> None:
         super().__init__()
+        self.data = data
         self.denoiser = Denoiser(data.law.length, len(data.targets))
         self.classifiers = nn.ModuleDict(
             {
@@ -49,7 +51,11 @@ def _load(path: Path, device: torch.device) -> Model:
             raise ValueError(f"its length is not from {MIN_LENGTH} to {MAX_LENGTH}")
         if not all(tensor.isfinite().all() for tensor in weights.values()):
             raise ValueError("some weights are not finite")
-        data = built_in(config["data"], config["length"])
+        if "file" in config:
+            data = storage.unpacked(config, weights)
+            weights = {n: t for n, t in weights.items() if not n.startswith(storage.PREFIX)}
+        else:
+            data = built_in(config["data"], config["length"])
         return Model(with_weights(lambda: Network(data), weights, device), data)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         reason = " ".join(str(error).split())[:200]

@@ -62,11 +62,15 @@ class Exact:
         return log_d if conditional else log_d.nan_to_num(-np.log(4), neginf=-np.inf)
 
     def log_h(self, tokens: Tensor) -> Tensor:
-        log_h = _log_quotient(self._mass(tokens, self._target)[0], self._mass(tokens, None)[0], tokens)
+        log_h = _log_quotient(
+            self._mass(tokens, self._target)[0], self._mass(tokens, None)[0], tokens
+        )
         return log_h.nan_to_num(-np.inf, neginf=-np.inf)
 
     def log_h_ratios(self, tokens: Tensor) -> Tensor:
-        after = _log_quotient(self._mass(tokens, self._target)[1], self._mass(tokens, None)[1], tokens)
+        after = _log_quotient(
+            self._mass(tokens, self._target)[1], self._mass(tokens, None)[1], tokens
+        )
         return after.nan_to_num(-np.inf, neginf=-np.inf) - self.log_h(tokens)[:, None, None]
 
     def log_h_slopes(self, tokens: Tensor) -> Tensor:

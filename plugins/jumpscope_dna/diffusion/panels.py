@@ -73,8 +73,10 @@ def h_along_paths(focus: Focus, truth: Networks) -> Plot:
     return Plot(layers, Axis("step", (0, focus.sampler.steps)), Axis("h", (0, 1.02)))
 
 
-def guided_rate(focus: Focus, gamma: float, guided: bool) -> Formula:
-    cell = base, position = focus.reveal
+def guided_rate(
+    focus: Focus, gamma: float, guided: bool, reveal: tuple[int, int] | None = None
+) -> Formula:
+    cell = base, position = reveal or focus.reveal
     plain = focus.table(focus.rates.denoiser)[cell] / focus.time
     rate = focus.table(focus.rates.guided)[cell] / focus.time
     ratio = focus.table(focus.rates.ratio)[cell]
@@ -92,9 +94,13 @@ def guided_rate(focus: Focus, gamma: float, guided: bool) -> Formula:
         meaning = "By what factor this reveal changes the chance of meeting the target."
         terms += [
             Term(r"\times", "×"),
-            Term(r"\left(\frac{h(y)}{h(x)}\right)^\gamma", f"{ratio:.3g}^{gamma:g}", meaning, RATIOS),
+            Term(
+                r"\left(\frac{h(y)}{h(x)}\right)^\gamma", f"{ratio:.3g}^{gamma:g}", meaning, RATIOS
+            ),
         ]
     verb = "becomes" if focus.taken[cell] else "could become"
     note = f"Sample {focus.sample + 1}: position {position + 1} {verb} {BASES[base]}"
     note += f" at t = {focus.time:.3g}"
-    return Formula(terms, note + (". h is 0, so it goes on unguided." if guided and hopeless else ""))
+    return Formula(
+        terms, note + (". h is 0, so it goes on unguided." if guided and hopeless else "")
+    )

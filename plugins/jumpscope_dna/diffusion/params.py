@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from jumpscope.api import Params, param
+from jumpscope.api import Params, Sweep, param
 from jumpscope_dna.diffusion.guidance import SLOT
 from jumpscope_dna.diffusion.model import SHELF
 
@@ -18,7 +18,7 @@ class GuidanceParams(Params):
         named=SHELF.names,
         file="Models (*.safetensors)",
     )
-    guidance: str = param("exact", "How h(y) / h(x) is estimated.", slot=SLOT)
+    guidance: str = param("exact", "How h(y) / h(x) is estimated.", slot=SLOT, live=True)
     gamma: float = param(
         1.0,
         "The power of the h ratio. Only 1 samples the conditional; more overshoots it.",
@@ -26,10 +26,11 @@ class GuidanceParams(Params):
         high=20,
         slider=(0, 6),
         label="Strength γ",
+        live=True,
         when=lambda p: p.guidance != "none",
     )
     networks: Literal["learned", "true"] = param(
-        "learned", "The trained networks, or the data's exact denoiser and h."
+        "learned", "The trained networks, or the data's exact denoiser and h.", live=True
     )
     sampler: Literal["events", "euler", "smc"] = param(
         "events",
@@ -62,6 +63,7 @@ class GuidanceParams(Params):
     classifier: Literal["mlp", "pooled"] = param(
         "mlp",
         "The MLP sees how positions interact; the pooled one only adds them up.",
+        live=True,
         advanced=True,
         when=lambda p: p.networks == "learned",
     )
@@ -84,4 +86,24 @@ PRESETS: dict[str, dict[str, Any]] = {
         "steps": 32,
         "samples": 64,
     },
+}
+
+_MOTIF = {"model": "synthetic", "target": "motif", "networks": "learned", "guidance": "exact"}
+_OVERSHOOT = _TRUE_SYNTHETIC | {"target": "gc", "guidance": "exact", "gamma": 3, "samples": 4096}
+COMPARISONS: dict[str, list[dict[str, Any]]] = {
+    "Four kinds of guidance": [{"guidance": way} for way in ("none", "exact", "gradient", "free")],
+    "Two classifiers, toward a motif": [
+        _MOTIF | {"classifier": kind} for kind in ("mlp", "pooled")
+    ],
+    "γ = 3, and its repair": [_OVERSHOOT | {"sampler": name} for name in ("events", "smc")],
+}
+
+_SWEPT = _TRUE_SYNTHETIC | {"target": "gc", "guidance": "exact", "samples": 512}
+SWEEPS = {
+    "GC against γ": Sweep(
+        "gamma", (0, 0.25, 0.5, 1, 2, 3, 4), "gc_fraction", settings=_SWEPT | {"sampler": "events"}
+    ),
+    "Target rate against steps": Sweep(
+        "steps", (1, 2, 4, 8, 16, 32, 64), "target_rate", settings=_SWEPT | {"sampler": "euler"}
+    ),
 }

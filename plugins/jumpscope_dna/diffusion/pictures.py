@@ -58,6 +58,10 @@ def logo_panel(
         counts = letter_counts(tokens)
         # A mask counts as a quarter of each base, so the logo rises as bases are written.
         frequencies = (counts + (len(tokens) - counts.sum(1, keepdims=True)) / 4) / len(tokens)
-        return Logo(frequencies, BASES, BASE_COLOURS, position_axis(position), truth.conditional.letters)
+        return Logo(
+            frequencies, BASES, BASE_COLOURS, position_axis(position), truth.conditional.letters
+        )
 
-    return Panel("Sequence logo", logo, "Tall letters are the ones the samples agree on.", extra=extra)
+    return Panel(
+        "Sequence logo", logo, "Tall letters are the ones the samples agree on.", extra=extra
+    )

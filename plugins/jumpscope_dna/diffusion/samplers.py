@@ -127,7 +127,9 @@ class Euler(Sampler):
         """[..., 5]: the chance that a mask becomes each base in the step after `step`, or stays."""
         total = log_rates.logsumexp(-1, keepdim=True)
         if step < self.grid:
-            reveal = (total + math.log(1 - self.time(step + 1) / self.time(step))).clamp(max=0).exp()
+            reveal = (
+                (total + math.log(1 - self.time(step + 1) / self.time(step))).clamp(max=0).exp()
+            )
         else:
             reveal = (total > -math.inf).float()
         return torch.cat([reveal * (log_rates - total).exp().nan_to_num(0), 1 - reveal], -1)
@@ -153,4 +155,6 @@ class Euler(Sampler):
         changed = worth_computing((paths.revealed_at == paths.step).any(1))
         if not len(changed):
             return paths.log_rates
-        return paths.log_rates.index_copy(0, changed, self.guide.rates(paths.tokens[changed]).guided)
+        return paths.log_rates.index_copy(
+            0, changed, self.guide.rates(paths.tokens[changed]).guided
+        )

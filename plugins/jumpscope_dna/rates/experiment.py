@@ -50,10 +50,14 @@ class Rates(Experiment[RatesParams, Walkers]):
         bases = pick(laws, self.draws.uniform("jump", step, self.params.paths))
         counts = (bases[:, None] == torch.arange(STATES, device=self.device)).sum(0)
         shares, trails = (before.shares, before.trails) if before else ((), ())
-        return Walkers(bases, (*shares, counts / len(bases)), (*trails, bases[:PATHS_DRAWN].clone()))
+        return Walkers(
+            bases, (*shares, counts / len(bases)), (*trails, bases[:PATHS_DRAWN].clone())
+        )
 
     def start(self) -> Walkers:
-        return self._moved(None, self._tensor(self.journey.marginals[0]).repeat(self.params.paths, 1), 0)
+        return self._moved(
+            None, self._tensor(self.journey.marginals[0]).repeat(self.params.paths, 1), 0
+        )
 
     def step(self, state: Walkers, index: int) -> Walkers:
         return self._moved(state, self.transitions[index, state.bases], index + 1)
@@ -62,7 +66,9 @@ class Rates(Experiment[RatesParams, Walkers]):
         return [BASES[base] for base in state.bases.tolist()]
 
     def show(self, state: Walkers, selection: Selection) -> Iterable[Shown]:
-        shares, trails = (torch.stack(past).numpy(force=True) for past in (state.shares, state.trails))
+        shares, trails = (
+            torch.stack(past).numpy(force=True) for past in (state.shares, state.trails)
+        )
         base = min(selection.get("base", C), STATES - 1)
         return show(Moment(self.journey, shares, trails, base), self.params)
 

@@ -51,7 +51,9 @@ class Journey:
         if process == "fixed":
             return h_transform(forward, self.fixed_h, self.gamma)
         reverse = h_transform(forward, self.marginal_h(t))
-        return reverse if process == "reverse" else h_transform(reverse, self.target_h(t), self.gamma)
+        return (
+            reverse if process == "reverse" else h_transform(reverse, self.target_h(t), self.gamma)
+        )
 
     @cached_property
     def transitions(self) -> Floats:

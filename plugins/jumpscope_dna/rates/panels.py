@@ -43,7 +43,7 @@ GOALS = {
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """The paths so far, `shares` [steps + 1, 4] and `trails` [steps + 1, paths], seen from `base`."""
+    """The paths so far, seen from `base`: `shares` [steps + 1, 4], `trails` [steps + 1, paths]."""
 
     journey: Journey
     shares: Floats
@@ -108,7 +108,9 @@ def _trails(moment: Moment) -> TokenGrid:
     inks = np.where(np.arange(STEPS + 1) <= moment.step, Ink.SOLID, Ink.HOLE) + 0 * bases
     text = np.where(inks == Ink.SOLID, np.array([*BASES])[bases], "")
     legend = {base: (Ink.SOLID, colour) for base, colour in zip(BASES, BASE_COLOURS, strict=True)}
-    return TokenGrid(text, inks, bases, BASE_COLOURS, Axis("path"), Axis("step", first=0), legend=legend)
+    return TokenGrid(
+        text, inks, bases, BASE_COLOURS, Axis("path"), Axis("step", first=0), legend=legend
+    )
 
 
 def _formula(moment: Moment) -> Formula:
@@ -127,7 +129,9 @@ def _formula(moment: Moment) -> Formula:
     powered = r"\left(\frac{h(y)}{h(x)}\right)^\gamma"
     if journey.process in ("reverse", "guided"):
         meaning = "Reversal: toward what the noised data favours."
-        terms += factor(r"\frac{p_t(y)}{p_t(x)}", journey.marginal_h(t) / STATES, "", meaning, "Data")
+        terms += factor(
+            r"\frac{p_t(y)}{p_t(x)}", journey.marginal_h(t) / STATES, "", meaning, "Data"
+        )
     if journey.process == "guided":
         meaning = "Guidance: toward what makes the target likelier."
         terms += factor(powered, journey.target_h(t), f"{journey.gamma:g}", meaning, "Classifier")
@@ -176,12 +180,22 @@ def show(moment: Moment, params: RatesParams) -> Iterator[Shown]:
     h = {"guided": journey.target_h(moment.t), "fixed": journey.fixed_h}
     holding = np.divide(1, exits, out=np.full(STATES, np.inf), where=exits > 0)
     extras = {
-        "Destinations": (destinations(rates)[moment.base], "share", f"Where a jump from {name} lands."),
+        "Destinations": (
+            destinations(rates)[moment.base],
+            "share",
+            f"Where a jump from {name} lands.",
+        ),
         "Exit rates": (exits, "rate", "The sum of the rates out of each base."),
         "Holding times": (holding, "mean time", "One over the exit rate."),
-        "h now": (h.get(journey.process, journey.marginal_h(moment.t)), "h", "Jumps climb toward high h."),
+        "h now": (
+            h.get(journey.process, journey.marginal_h(moment.t)),
+            "h",
+            "Jumps climb toward high h.",
+        ),
     }
     for title, (heights, label, caption) in extras.items():
         hidden = title != "Destinations" or journey.process == "guided"
         yield Panel(title, _bars(heights, label), caption, width=0.7, extra=hidden)
-    yield Panel("Single paths", lambda: _trails(moment), "Each row is one base's history.", extra=True)
+    yield Panel(
+        "Single paths", lambda: _trails(moment), "Each row is one base's history.", extra=True
+    )

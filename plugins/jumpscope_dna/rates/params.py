@@ -25,9 +25,7 @@ class RatesParams(Params):
         label="Strength γ",
         when=lambda p: p.process in ("guided", "fixed"),
     )
-    paths: int = param(
-        2000, "Simulated paths.", low=1, high=10**6, log=True, slider=(10, 100_000)
-    )
+    paths: int = param(2000, "Simulated paths.", low=1, high=10**6, log=True, slider=(10, 100_000))
     data: tuple[float, ...] = param(
         (0.5, 0.25, 0.125, 0.125),
         "The data's law over A, C, G, T; it is scaled to sum to 1.",
@@ -51,10 +49,14 @@ class RatesParams(Params):
 
     @field_validator(*LARGEST)
     @classmethod
-    def _one_for_each_base(cls, values: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
+    def _one_for_each_base(
+        cls, values: tuple[float, ...], info: ValidationInfo
+    ) -> tuple[float, ...]:
         name = str(info.field_name)
         if len(values) != 4 or not all(0 <= value <= LARGEST[name] for value in values):
-            raise InputError(f"{name} must be four numbers from 0 to {LARGEST[name]:g}; got {values}")
+            raise InputError(
+                f"{name} must be four numbers from 0 to {LARGEST[name]:g}; got {values}"
+            )
         if name == "data" and not any(values):
             raise InputError("data must give some base a probability above 0")
         return values

@@ -4,10 +4,11 @@ from jumpscope.engine.settings import Setting
 from jumpscope.gui.controls.base import Control
 from jumpscope.gui.controls.choices import ChoiceControl, SwitchControl
 from jumpscope.gui.controls.numbers import NumberControl
+from jumpscope.gui.controls.template import TemplateControl
 from jumpscope.gui.controls.text import TextControl
 from jumpscope.gui.theme import Theme
 
-EDITORS: dict[str, type[Control]] = {}
+EDITORS: dict[str, type[Control]] = {"template": TemplateControl}
 """The special controls that `param(editor=...)` names. They sit above the panels."""
 
 

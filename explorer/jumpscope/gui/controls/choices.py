@@ -18,7 +18,7 @@ class ChoiceControl(Control):
         self._value: Any = None
         self.menu = Menu(theme)
         self.menu.setAccessibleName(setting.label)
-        self.menu.setFixedWidth(theme.px(132))
+        self.menu.setFixedWidth(theme.px(124))
         self.menu.activated.connect(self._pick)
         self.setLayout(row(label(setting.label, wrap=True), self.menu, gap=theme.px(6)))
 

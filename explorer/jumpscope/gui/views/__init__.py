@@ -3,6 +3,7 @@
 from typing import Any
 
 from jumpscope import api
+from jumpscope.engine.overlay import Tiles
 from jumpscope.gui.views.base import ViewWidget
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.views.graph import StateGraphWidget
@@ -11,6 +12,7 @@ from jumpscope.gui.views.images import ImagesWidget
 from jumpscope.gui.views.logo import LogoWidget
 from jumpscope.gui.views.plot import PlotWidget
 from jumpscope.gui.views.table import MessageWidget, TableWidget
+from jumpscope.gui.views.tiles import TilesWidget
 from jumpscope.gui.views.tokens import TokenGridWidget
 
 WIDGETS: dict[type[api.View], type[ViewWidget[Any]]] = {
@@ -23,6 +25,7 @@ WIDGETS: dict[type[api.View], type[ViewWidget[Any]]] = {
     api.StateGraph: StateGraphWidget,
     api.Table: TableWidget,
     api.TokenGrid: TokenGridWidget,
+    Tiles: TilesWidget,
 }
 
 

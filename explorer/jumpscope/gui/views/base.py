@@ -1,6 +1,6 @@
 """The base class of every widget that draws a view."""
 
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -20,6 +20,8 @@ class ViewWidget(QWidget, Generic[V]):
     """The user imposed a choice, for `Experiment.force`."""
     dragged = Signal(str, int, float)
     """The user set one entry of a tuple-valued setting: its name, the index and the value."""
+    entered = Signal(int)
+    """The user clicked in this lane's part of the picture."""
     failed = Signal(str)
     """Painting raised."""
 
@@ -28,13 +30,16 @@ class ViewWidget(QWidget, Generic[V]):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.theme = theme
+        self.held: dict[Any, Any] = {}
+        """The scales so far, kept to hold the picture still. Lanes side by side share them."""
 
     def draw(self, view: V) -> None:
         self.view = view
         self.update()
 
     def forget(self) -> None:
-        """A different run is coming: drop whatever was kept to hold the picture still."""
+        """A different run is coming."""
+        self.held.clear()
 
 
 def number(value: float, digits: int = 3) -> str:

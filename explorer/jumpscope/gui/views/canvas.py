@@ -131,12 +131,16 @@ class Canvas(ViewWidget[V]):
         x = self.across.value((point.x() - self.area.left()) / self.area.width())
         return x, self.up.value((self.area.bottom() - point.y()) / self.area.height())
 
-    def pen(self, colour: str, width: float = 1.0, alpha: float = 1.0) -> QPen:
+    def pen(
+        self, colour: str, width: float = 1.0, alpha: float = 1.0, dashed: bool = False
+    ) -> QPen:
         """The truth's pen is dashed, wherever it is used."""
-        pen = QPen(self.theme.colour(colour, alpha), width * self.theme.zoom if width > 1 else width)
+        pen = QPen(
+            self.theme.colour(colour, alpha), width * self.theme.zoom if width > 1 else width
+        )
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        if colour == "truth":
+        if dashed or colour == "truth":
             pen.setDashPattern([2.6, 1.6])
         return pen
 
@@ -168,7 +172,9 @@ class Canvas(ViewWidget[V]):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         line = self.metrics.height()
         top = self.area.bottom() + self._axes["bottom"].height()
-        self.write(painter, QRectF(self.area.left(), top, self.area.width(), line), self.across.label)
+        self.write(
+            painter, QRectF(self.area.left(), top, self.area.width(), line), self.across.label
+        )
         left = self.area.left() - self._axes["left"].width() - line
         self.write_upright(painter, left, self.up.label)
         try:
@@ -184,10 +190,14 @@ class Canvas(ViewWidget[V]):
         self._hover = event.position()
         self._show_tip(self._hover)
         clickable = self.area.contains(self._hover) and self.pick(*self.data_at(self._hover))
-        self.setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
+        self.setCursor(
+            Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        inside = event.button() == Qt.MouseButton.LeftButton and self.area.contains(event.position())
+        inside = event.button() == Qt.MouseButton.LeftButton and self.area.contains(
+            event.position()
+        )
         if inside and (picked := self.pick(*self.data_at(event.position()))):
             self.click(picked)
 

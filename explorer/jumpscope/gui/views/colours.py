@@ -110,6 +110,8 @@ def under_legend(canvas: Canvas[Any], names: Sequence[str], room: QRectF) -> QRe
 
 def paint_legend(painter: QPainter, canvas: Canvas[Any], entries: dict[str, Swatch]) -> None:
     px = canvas.theme.px
-    for place, (name, swatch) in zip(legend_places(canvas, list(entries)), entries.items(), strict=True):
+    for place, (name, swatch) in zip(
+        legend_places(canvas, list(entries)), entries.items(), strict=True
+    ):
         swatch(painter, QRectF(place.left(), place.center().y() - px(4.5), px(15), px(9)))
         canvas.write(painter, place.adjusted(px(19), 0, 0, 0), name, align=LEFT)

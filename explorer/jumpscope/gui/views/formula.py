@@ -30,7 +30,6 @@ class FormulaWidget(ViewWidget[Formula]):
         self.view = Formula(())
         self._align_right = align_right
         self._font = theme.font(HEADING / theme.zoom, bold=True)
-        self._widths: dict[tuple[int, str], float] = {}
         self._hovered: int | None = None
         self.setMouseTracking(True)
 
@@ -41,18 +40,15 @@ class FormulaWidget(ViewWidget[Formula]):
         # A term only ever widens, so that the equation holds still as its numbers change.
         for place, term in enumerate(view.terms):
             value = QFontMetricsF(self._font).horizontalAdvance(term.value) + 4
-            held = self._widths.get((place, term.tex), 34 * bool(term.value))
-            self._widths[place, term.tex] = max(typeset(term.tex).width, value, held)
+            held = self.held.get((place, term.tex), 34 * bool(term.value))
+            self.held[place, term.tex] = max(typeset(term.tex).width, value, held)
         super().draw(view)
-
-    def forget(self) -> None:
-        self._widths.clear()
 
     def _measure(self) -> tuple[float, float, list[QRectF]]:
         """The magnification, the baseline, and each term's column before magnifying."""
         pieces = [typeset(term.tex) for term in self.view.terms]
         widths = [
-            self._widths.get((place, term.tex), piece.width) + GAP
+            self.held.get((place, term.tex), piece.width) + GAP
             for place, (term, piece) in enumerate(zip(self.view.terms, pieces, strict=True))
         ]
         ascent = max((piece.ascent for piece in pieces), default=0)

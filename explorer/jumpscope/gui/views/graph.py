@@ -25,7 +25,9 @@ class StateGraphWidget(Canvas[StateGraph]):
         x, y = np.sin(angles), -np.cos(angles)
         margin = 0.15 * self._unit()
         reach = min(self.area.width(), 1.5 * self._unit()) / 2 - margin, self._unit() / 2 - margin
-        offsets = (r * v[state] / (np.abs(v).max() or 1) for r, v in zip(reach, (x, y), strict=True))
+        offsets = (
+            r * v[state] / (np.abs(v).max() or 1) for r, v in zip(reach, (x, y), strict=True)
+        )
         return self.area.center() + QPointF(*offsets)
 
     def _radius(self, state: int) -> float:
@@ -48,7 +50,9 @@ class StateGraphWidget(Canvas[StateGraph]):
 
     def paint(self, painter: QPainter) -> None:
         view, count = self.view, len(self.view.names)
-        edges = [(x, y) for x in range(count) for y in range(count) if x != y and view.rates[x, y] > 0]
+        edges = [
+            (x, y) for x in range(count) for y in range(count) if x != y and view.rates[x, y] > 0
+        ]
         edges.sort(key=lambda edge: edge[0] == view.selected)
         for source, target in edges:
             self._paint_arrow(painter, source, target)
@@ -75,7 +79,10 @@ class StateGraphWidget(Canvas[StateGraph]):
             return
         neck = path.pointAtPercent(path.percentAtLength(path.length() - head))
         shaft = QPainterPath(path.pointAtPercent(0))
-        shaft.quadTo(QPointF(path.elementAt(1).x, path.elementAt(1).y) * 1.4 - shaft.currentPosition() * 0.4, neck)
+        shaft.quadTo(
+            QPointF(path.elementAt(1).x, path.elementAt(1).y) * 1.4 - shaft.currentPosition() * 0.4,
+            neck,
+        )
         pen = self.pen("ink")
         pen.setColor(colour)
         pen.setWidthF(width)
@@ -84,7 +91,9 @@ class StateGraphWidget(Canvas[StateGraph]):
         side = QPointF((tip - neck).y(), -(tip - neck).x()) * 0.58
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
-        painter.drawPolygon([tip, neck + side - (tip - neck) * 0.1, neck - side - (tip - neck) * 0.1])
+        painter.drawPolygon(
+            [tip, neck + side - (tip - neck) * 0.1, neck - side - (tip - neck) * 0.1]
+        )
 
     def _paint_state(self, painter: QPainter, state: int) -> None:
         view, centre, radius = self.view, self.centre(state), self._radius(state)

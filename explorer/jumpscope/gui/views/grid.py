@@ -80,7 +80,9 @@ class Grid(Canvas[G]):
         """The type size at which `longest` fits a cell, if there is a legible one."""
         cell, rows_by_columns = self.cell(0, 0), self.shape[0] * self.shape[1]
         width = QFontMetricsF(self.theme.font(20)).horizontalAdvance(longest) / 20
-        size = min(cell.height() * 0.72 / self.theme.zoom, (cell.width() - 4) / (width or 1), largest)
+        size = min(
+            cell.height() * 0.72 / self.theme.zoom, (cell.width() - 4) / (width or 1), largest
+        )
         legible = size * self.theme.zoom >= SMALLEST_TEXT and rows_by_columns <= MOST_TEXTS
         return size if legible else None
 
@@ -97,7 +99,9 @@ class Grid(Canvas[G]):
         for shade, row, column in sorted(cells):
             if shade != pen:
                 painter.setPen(QColor(pen := shade))
-            painter.drawText(first.translated(column * width, row * height), flags, texts[row, column])
+            painter.drawText(
+                first.translated(column * width, row * height), flags, texts[row, column]
+            )
 
     def paint_marks(self, painter: QPainter) -> None:
         """The selected row and column, and the rings."""

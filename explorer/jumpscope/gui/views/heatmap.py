@@ -29,11 +29,11 @@ class HeatmapWidget(Grid[Heatmap]):
         return rows, columns
 
     def draw(self, view: Heatmap) -> None:
-        self.colour_scale = ColourScale.fit(view.scale, view.limits, view.values, self.colour_scale)
+        self.colour_scale = ColourScale.fit(
+            view.scale, view.limits, view.values, self.held.get("bar")
+        )
+        self.held["bar"] = self.colour_scale
         super().draw(view)
-
-    def forget(self) -> None:
-        self.colour_scale = None
 
     def frame(self, room: QRectF) -> QRectF:
         above = bool(self.view.headings) * self.metrics.height()
@@ -51,7 +51,9 @@ class HeatmapWidget(Grid[Heatmap]):
             long = np.vectorize(len, otypes=[int])(texts) > 4
             self.paint_texts(painter, np.where(long, "", texts), readable_on(colours), size, False)
             if small := self.text_size(max(texts.flat, key=len), size):
-                self.paint_texts(painter, np.where(long, texts, ""), readable_on(colours), small, False)
+                self.paint_texts(
+                    painter, np.where(long, texts, ""), readable_on(colours), small, False
+                )
         self.paint_marks(painter)
         self.colour_scale.paint_bar(painter, self, view.label)
         line = self.metrics.height()

@@ -18,11 +18,11 @@ class ImagesWidget(Canvas[Images]):
     colour_scale: ColourScale | None = None
 
     def draw(self, view: Images) -> None:
-        self.colour_scale = ColourScale.fit(view.scale, view.limits, view.pixels, self.colour_scale)
+        self.colour_scale = ColourScale.fit(
+            view.scale, view.limits, view.pixels, self.held.get("bar")
+        )
+        self.held["bar"] = self.colour_scale
         super().draw(view)
-
-    def forget(self) -> None:
-        self.colour_scale = None
 
     def _tiling(self, room: QRectF) -> tuple[int, float, float]:
         """The number of columns, a pixel's side and the gap between pictures."""
@@ -42,7 +42,9 @@ class ImagesWidget(Canvas[Images]):
         columns, side, gap = self._tiling(room)
         count, height, width = self.view.pixels.shape
         rows = math.ceil(count / columns)
-        used = QRectF(0, 0, columns * (width * side + gap) - gap, rows * (height * side + gap) - gap)
+        used = QRectF(
+            0, 0, columns * (width * side + gap) - gap, rows * (height * side + gap) - gap
+        )
         used.moveCenter(room.center())
         return used
 

@@ -45,7 +45,7 @@ class LogoWidget(Canvas[Logo]):
         return Scale.of_cells(self.view.positions, len(self.view.frequencies)), Scale()
 
     def frame(self, room: QRectF) -> QRectF:
-        return room.adjusted(self.theme.px(42), 0, 0, 0)
+        return room.adjusted(self.theme.px(50), 0, 0, 0)
 
     def paint(self, painter: QPainter) -> None:
         view, rows, line = self.view, self._rows(), self.metrics.height()

@@ -70,7 +70,7 @@ def paint(layer: Layer, painter: QPainter, canvas: Canvas[Any]) -> None:
             painter.fillPath(outline, canvas.theme.colour(layer.colour, 0.18))
         case Rule():
             area = canvas.area
-            painter.setPen(canvas.pen(layer.colour, 1.5))
+            painter.setPen(canvas.pen(layer.colour, 1.5, dashed=layer.dashed))
             if layer.x is not None and np.isfinite(x := _near(canvas.px(float(layer.x)))):
                 painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
             if layer.y is not None and np.isfinite(y := _near(canvas.py(float(layer.y)))):
@@ -116,15 +116,21 @@ def _boxes(left: Any, right: Any, heights: Any, canvas: Canvas[Any]) -> list[QRe
 
 def _bars(bars: Bars, painter: QPainter, canvas: Canvas[Any]) -> None:
     places, theme = np.arange(len(bars.heights)), canvas.theme
-    half = BAR_WIDTH / 2 + 0.05 * (bars.colour in ("truth", "data"))
-    boxes = _boxes(canvas.px(places - half), canvas.px(places + half), bars.heights, canvas)
+    half = BAR_WIDTH / 2 + 0.05 * (bars.colour == "truth")
+    width = 2 * half / bars.slot[1]
+    left = places - half + bars.slot[0] * width
+    boxes = _boxes(canvas.px(left), canvas.px(left + width), bars.heights, canvas)
     for place, box in enumerate(boxes):
+        if bars.base is not None and np.isfinite(bars.base[place]):
+            box.setBottom(canvas.py(float(bars.base[place])))
         colour = bars.colours[place] if bars.colours else bars.colour
         if colour != "truth":
             painter.fillRect(box, theme.colour(colour, _fill_alpha(colour)))
         else:
             painter.setPen(canvas.pen(colour, 1.5 if box.width() > 8 else 1))
-            painter.drawPolyline([box.bottomLeft(), box.topLeft(), box.topRight(), box.bottomRight()])
+            painter.drawPolyline(
+                [box.bottomLeft(), box.topLeft(), box.topRight(), box.bottomRight()]
+            )
         if bars.edits:
             painter.setPen(canvas.pen(colour, 2))
             painter.setBrush(theme.colour("paper"))
@@ -137,15 +143,17 @@ def _bars(bars: Bars, painter: QPainter, canvas: Canvas[Any]) -> None:
             fits = above > canvas.area.top() - 4
             y = above if fits else max(box.top(), canvas.area.top()) + theme.px(4)
             text = number(height if abs(height) > 1e-9 else 0)
-            canvas.write(painter, QRectF(box.x(), y, box.width(), line), text, "ink" if fits else "paper")
+            canvas.write(
+                painter, QRectF(box.x(), y, box.width(), line), text, "ink" if fits else "paper"
+            )
 
 
 def _histogram(histogram: Histogram, painter: QPainter, canvas: Canvas[Any]) -> None:
     edges = canvas.px(histogram.edges)
-    if histogram.colour == "truth" or isinstance(histogram, Outline):
+    if histogram.colour == "truth":
         heights = np.concatenate([[0], np.repeat(histogram.heights, 2), [0]])
         tops = np.minimum(canvas.py(heights), canvas.area.bottom())
-        painter.setPen(canvas.pen(histogram.colour, 1.5 if histogram.colour == "truth" else 2))
+        painter.setPen(canvas.pen(histogram.colour, 1.5))
         painter.drawPath(_path(np.repeat(edges, 2), tops))
         return
     # The data's bars touch, and the others' stand slimmer in front of them.
@@ -154,10 +162,6 @@ def _histogram(histogram: Histogram, painter: QPainter, canvas: Canvas[Any]) -> 
     fill = canvas.theme.colour(histogram.colour, _fill_alpha(histogram.colour))
     for box in _boxes(left, right, histogram.heights, canvas):
         painter.fillRect(box, fill)
-
-
-class Outline(Histogram):
-    """A histogram drawn as its outline, so that several can overlap."""
 
 
 def _thinned(x: NDArray[Any], y: NDArray[Any], most: int) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -175,8 +179,8 @@ def _lines(lines: Lines, painter: QPainter, canvas: Canvas[Any]) -> None:
     if bundle:
         painter.setPen(canvas.pen(lines.colour, 1, max(0.7 / np.sqrt(len(curves) or 1), 0.2)))
         most = max(min(most, 2 * MOST_POINTS // (len(curves) or 1)), 64)
-    elif lines.colour == "truth":
-        painter.setPen(canvas.pen("truth", 1.6))
+    elif lines.dashed or lines.colour == "truth":
+        painter.setPen(canvas.pen(lines.colour, 1.6, dashed=True))
     else:
         painter.setPen(canvas.pen(lines.colour, 2.2 if len(x) <= THICK_POINTS else 1))
     for curve in curves:

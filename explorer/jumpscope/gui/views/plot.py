@@ -24,11 +24,7 @@ HEADROOM = 0.12
 class PlotWidget(Canvas[Plot]):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self._held: dict[tuple[int, Axis], tuple[float, float]] = {}
         self._grip: tuple[str, int] | None = None
-
-    def forget(self) -> None:
-        self._held.clear()
 
     def scales(self) -> tuple[Scale, Scale]:
         return self._scale(0, self.view.x), self._scale(1, self.view.y)
@@ -45,9 +41,11 @@ class PlotWidget(Canvas[Plot]):
         values = np.log10(values) if axis.log else values
         key = direction, Axis(axis.label, log=axis.log)
         if values.size:
-            self._held[key] = _widened(self._held.get(key), values.min(), values.max(), direction)
-        low, high = self._held.get(key, (0.0, 1.0))
-        return Scale(*((10**low, 10**high) if axis.log else (low, high)), axis.label, names, axis.log)
+            self.held[key] = _widened(self.held.get(key), values.min(), values.max(), direction)
+        low, high = self.held.get(key, (0.0, 1.0))
+        return Scale(
+            *((10**low, 10**high) if axis.log else (low, high)), axis.label, names, axis.log
+        )
 
     def _labelled(self) -> dict[str, Any]:
         return {layer.label: layer for layer in self.view.layers if layer.label}
@@ -121,7 +119,9 @@ class PlotWidget(Canvas[Plot]):
         return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        grabbed = event.button() == Qt.MouseButton.LeftButton and self.area.contains(event.position())
+        grabbed = event.button() == Qt.MouseButton.LeftButton and self.area.contains(
+            event.position()
+        )
         self._grip = self._handle_at(event.position()) if grabbed else None
         if self._grip:
             self.mouseMoveEvent(event)

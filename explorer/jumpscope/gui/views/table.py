@@ -22,6 +22,7 @@ def _text(cell: str | float, digits: int = 4) -> str:
 
 
 class _Model(QAbstractTableModel):
+    theme: Theme
     table = Table((), ())
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -47,6 +48,9 @@ class _Model(QAbstractTableModel):
             return None
         if role == Role.TextAlignmentRole:
             return self._alignment(section)
+        if role == Role.DecorationRole and self.table.colours:
+            colour = self.table.colours[section]
+            return colour and self.theme.icon("circle-fill", colour).pixmap(self.theme.px(9))
         return self.table.columns[section] if role == Role.DisplayRole else None
 
 
@@ -54,6 +58,7 @@ class TableWidget(ViewWidget[Table]):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self._model = _Model(self)
+        self._model.theme = theme
         self._needs: list[int] = []
         self.grid = QTableView()
         self.grid.setModel(self._model)
@@ -81,7 +86,9 @@ class TableWidget(ViewWidget[Table]):
             self._model.endResetModel()
         metrics = QFontMetrics(self.theme.font(SMALL + 1))
         for place, cells in enumerate(zip(view.columns, *view.rows[:ROWS_MEASURED], strict=True)):
-            widest = max(metrics.horizontalAdvance(_text(cell)) for cell in cells)
+            widths = [metrics.size(0, _text(cell)).width() for cell in cells]
+            widths[0] += self.theme.px(8) * bool(view.colours and view.colours[place])
+            widest = max(widths)
             self._needs[place] = max(self._needs[place], widest + self.theme.px(15))
         self._share_room()
         if view.selected is None:

@@ -48,7 +48,10 @@ class TokenGridWidget(Grid[TokenGrid]):
         self.paint_cells(painter, shades[:, :, 0])
         lengths = np.strings.str_len(view.text.astype(str))
         # Single letters keep their size beside longer labels.
-        for chosen, widest in ((lengths == 1, "G"), (lengths > 1, view.text.flat[lengths.argmax()])):
+        for chosen, widest in (
+            (lengths == 1, "G"),
+            (lengths > 1, view.text.flat[lengths.argmax()]),
+        ):
             if chosen.any() and (size := self.text_size(widest, LARGEST_TEXT)):
                 texts = np.where(chosen, view.text, "")
                 self.paint_texts(painter, texts, shades[:, :, 1], size, bold=True)

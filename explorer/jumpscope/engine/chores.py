@@ -1,0 +1,47 @@
+"""Pictures that take long, worked on a little at a time while the runs are at rest."""
+
+from collections.abc import Hashable
+
+from jumpscope.api import Message, View, Work
+from jumpscope.engine.catalog import PLUGIN_ERRORS, Failure
+
+KEPT = 24
+
+
+class Chore:
+    """`progress` is None once it is finished."""
+
+    def __init__(self, work: Work) -> None:
+        self._stages = iter(work.stages())
+        self.view: View = Message("Working…")
+        self.progress: float | None = 0.0
+
+    def advance(self) -> None:
+        try:
+            self.progress, view = next(self._stages, (None, None))
+        except PLUGIN_ERRORS as error:
+            self.progress, view = None, Message(Failure.of(error).summary)
+        self.view = view or self.view
+
+
+class Chores:
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Chore] = {}
+        self.wanted: list[Chore] = []
+        """Those on screen, in the order of their turns."""
+
+    def find(self, key: Hashable, work: Work) -> Chore:
+        chore = self._kept[key] = self._kept.pop(key, None) or Chore(work)
+        if len(self._kept) > KEPT:
+            del self._kept[next(iter(self._kept))]
+        return chore
+
+    @property
+    def pending(self) -> bool:
+        return any(chore.progress is not None for chore in self.wanted)
+
+    def advance(self) -> None:
+        """Give the one that is furthest behind a turn."""
+        unfinished = [chore for chore in self.wanted if chore.progress is not None]
+        if unfinished:
+            min(unfinished, key=lambda chore: chore.progress or 0).advance()

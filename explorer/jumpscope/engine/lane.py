@@ -1,0 +1,117 @@
+"""One recipe's run, and the questions that the window asks of it. Imports torch."""
+
+import copy
+import time
+from dataclasses import replace
+
+from jumpscope.api import Explanation, Formula, Notice, Panel, Selection, Shown
+from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
+from jumpscope.engine.frames import Inspection, Sheet, Shot
+from jumpscope.engine.history import History
+from jumpscope.engine.recipe import Recipe
+from jumpscope.engine.run import Run
+
+CALLS, SECONDS = "network_calls", "seconds"
+REST_PER_REPORT = 40
+"""During playback a report stands for this many times as long as it took."""
+
+
+class Lane:
+    """Whatever its plugin raises stops this lane alone."""
+
+    def __init__(self, recipe: Recipe, catalog: Catalog, relative: "Lane | None") -> None:
+        self.recipe = recipe
+        self.run: Run | None = None
+        self.failure: Failure | None = None
+        self.recording: History[Sheet] = relative.recording if relative else History()
+        """Training cannot be replayed, so scrubbing shows these."""
+        self._figures: dict[str, float] = {}
+        self._figures_step, self._figures_expire = -1, 0.0
+        self._inspected: tuple[Selection, Inspection] | None = None
+        try:
+            self.run = Run(recipe, catalog, relative.run if relative else None)
+        except PLUGIN_ERRORS as error:
+            self.failure = Failure.of(error)
+
+    @property
+    def shot(self) -> Shot:
+        if self.run is None:
+            return Shot(failure=self.failure)
+        now = self.run.experiment
+        return Shot(self.run.step, now.steps, now.endless, now.pace, self.failure)
+
+    def approach(self, step: int) -> bool:
+        if self.run is None:
+            return True
+        self.failure = None
+        try:
+            return self.run.approach(step)
+        except PLUGIN_ERRORS as error:
+            self.failure = Failure.of(error)
+            return True
+
+    def show(self, selection: Selection) -> list[Shown]:
+        if self.run is None:
+            return []
+        try:
+            shown = list(self.run.experiment.show(self.run.state, selection))
+            for item in shown:
+                if not isinstance(item, Panel | Formula | Notice):
+                    raise TypeError(f"show gave a {type(item).__name__}; put each view in a Panel")
+        except PLUGIN_ERRORS as error:
+            self.failure = self.failure or Failure.of(error)
+            return []
+        return shown
+
+    def figures(self, hurried: bool) -> dict[str, float]:
+        """The report, after the run's cost so far."""
+        run, began = self.run, time.monotonic()
+        assert run is not None
+        if run.step != self._figures_step and not (hurried and began < self._figures_expire):
+            calls = run.experiment.network_calls(run.state)
+            cost = {} if calls is None else {CALLS: calls}
+            figures = cost | {SECONDS: run.seconds} | run.experiment.report(run.state)
+            self._figures = {name: float(value) for name, value in figures.items()}
+            self._figures_step = run.step
+            self._figures_expire = began + min(REST_PER_REPORT * (time.monotonic() - began), 2)
+        return self._figures
+
+    def event_step(self, selection: Selection) -> int | None:
+        assert self.run is not None
+        try:
+            return self.run.experiment.event_step(self.run.state, selection)
+        except PLUGIN_ERRORS as error:
+            self.failure = self.failure or Failure.of(error)
+            return None
+
+    def inspect(self, selection: Selection) -> Inspection:
+        """The selected event, or else the latest, explained by taking its step again."""
+        assert self.run is not None
+        index = self.event_step(selection)
+        if index is None:
+            index = self.run.step - 1
+        if index < 0:
+            return Inspection(0, reason="Nothing has jumped yet. Step forward.")
+        known = self._inspected
+        if known is None or known[0] != selection or known[1].index != index:
+            known = self._inspected = selection, _replay(copy.copy(self.run), index, selection)
+        return known[1]
+
+
+def _replay(run: Run, index: int, selection: Selection) -> Inspection:
+    try:
+        run.seek(index)
+        after = run.experiment.advance(run.state, index, 1)
+        found = run.experiment.explain(run.state, after, index, selection)
+        if found is None:
+            return Inspection(index, reason=f"Step {index + 1:,} has no jump of this sample.")
+        return Inspection(index, _plain(found))
+    except PLUGIN_ERRORS as error:
+        return Inspection(index, reason=f"No explanation. {Failure.of(error).summary}")
+
+
+def _plain(found: Explanation) -> Explanation:
+    chances = [float(chance) for chance in found.probabilities]
+    if len(chances) != len(found.alternatives) or not 0 <= found.taken < len(chances):
+        raise ValueError("explain must give each alternative a probability, and take one of them")
+    return replace(found, probabilities=chances, taken=int(found.taken), draw=float(found.draw))

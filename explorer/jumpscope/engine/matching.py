@@ -1,0 +1,46 @@
+"""Which experiment a user's file is meant for."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jumpscope.api import InputError
+from jumpscope.engine.catalog import Catalog, ExperimentType
+from jumpscope.engine.settings import settings_of
+from jumpscope.kit.reading import read_text
+
+HEAD_CHARACTERS = 16_384
+WEIGHTS_SUFFIXES = (".safetensors", ".pt")
+
+
+def match(path: Path, catalog: Catalog) -> tuple[str, Mapping[str, Any]]:
+    """The experiment's id, and the settings that give it the file."""
+    if path.suffix.lower() in WEIGHTS_SUFFIXES:
+        return _match_weights(path, catalog)
+    head = read_text(path)[:HEAD_CHARACTERS]
+    scores = {key: experiment.recognises(head) for key, experiment in catalog.experiments.items()}
+    best = max(scores, key=scores.__getitem__, default=None)
+    if best is None or scores[best] <= 0:
+        raise InputError(f"no experiment can read {path.name}")
+    return best, catalog.experiments[best].settings_for(path)
+
+
+def destination(training: ExperimentType, model: Path) -> tuple[str, Mapping[str, Any]]:
+    """The experiment that samples from what `training` saves, and the settings for `model`."""
+    assert training.opens is not None
+    experiment, setting, *others = training.opens
+    return experiment, {**dict(*others), setting: str(model)}
+
+
+def _match_weights(path: Path, catalog: Catalog) -> tuple[str, Mapping[str, Any]]:
+    """A model goes wherever its family's training sends its own."""
+    from jumpscope.kit.weights import family_of
+
+    family = family_of(path)
+    for training in catalog.experiments.values():
+        if training.opens and hasattr(training, "shelf"):
+            setting = settings_of(catalog.experiment(training.opens[0]), catalog)[training.opens[1]]
+            accepted = f"*{path.suffix.lower()}" in (setting.control.file or "")
+            if accepted and family in (None, training.shelf.family):
+                return destination(training, path)
+    raise InputError(f"{path.name} is not a model of any installed plugin")

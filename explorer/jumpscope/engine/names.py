@@ -1,0 +1,44 @@
+"""What to call each lane: whatever sets it apart from the others."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from jumpscope.api import Colour
+from jumpscope.engine.recipe import Recipe
+from jumpscope.engine.settings import Setting, spell
+
+LANE_COLOURS: tuple[Colour, ...] = ("accent", "sky", "pink", "olive")
+LONGEST_VALUE = 16
+
+
+def differing(recipes: Sequence[Recipe]) -> list[str]:
+    """The settings on which the lanes end up disagreeing."""
+    first, *others = (recipe.params_at() for recipe in recipes)
+    return [name for name, value in first if any(getattr(o, name) != value for o in others)]
+
+
+def _phrase(setting: Setting, value: Any) -> str:
+    if setting.kind == "switch":
+        return f"{setting.label.lower()} {'on' if value else 'off'}"
+    text = setting.control.unset if value is None else spell(value)
+    if setting.control.file:
+        text = PurePath(text).stem
+    if len(text) > LONGEST_VALUE:
+        text = text[: LONGEST_VALUE - 1] + "…"
+    return text if setting.kind in ("choice", "text") else f"{setting.name} {text}"
+
+
+def lane_names(recipes: Sequence[Recipe], settings: Mapping[str, Setting]) -> list[str]:
+    varied = [settings[name] for name in differing(recipes)]
+    names: list[str] = []
+    for number, recipe in enumerate(recipes, 1):
+        params = recipe.params_at()
+        applying = (s for s in varied if s.applies(params))
+        parts = [_phrase(setting, getattr(params, setting.name)) for setting in applying]
+        if recipe.forked_at is not None:
+            forced = any(e.forced and e.step >= recipe.forked_at for e in recipe.edits)
+            parts.append(f"{'forced' if forced else 'fork'} at {recipe.forked_at:,}")
+        name = ", ".join(parts) or "original"
+        names.append(f"{name} ({number})" if name in names else name)
+    return names

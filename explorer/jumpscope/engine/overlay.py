@@ -1,0 +1,118 @@
+"""One picture from several lanes': plots overlay, and other pictures stand side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Literal
+
+import numpy as np
+
+from jumpscope.api import (
+    Axis,
+    Bars,
+    Colour,
+    Formula,
+    Histogram,
+    Layer,
+    Lines,
+    Message,
+    Plot,
+    Rule,
+    Table,
+    View,
+)
+from jumpscope.engine.names import LANE_COLOURS
+
+Manner = Literal["overlay", "tiles", "alone"]
+EXACT = "exact_"
+
+
+@dataclass(frozen=True)
+class Tiles(View):
+    """A view for each of `lanes`, under its name, all on one scale."""
+
+    views: Sequence[View]
+    lanes: Sequence[int]
+    names: Sequence[str]
+
+
+def manner(view: View) -> Manner:
+    """How lanes share a panel. Of one that stays "alone", the active lane's is shown."""
+    if isinstance(view, Table | Formula | Message):
+        return "alone"
+    if not isinstance(view, Plot):
+        return "tiles"
+    if any(isinstance(layer, Bars) and layer.edits for layer in view.layers):
+        return "alone"
+    return "overlay" if any(map(_is_own, view.layers)) else "tiles"
+
+
+def combine(views: Mapping[int, View], names: Sequence[str], lead: int) -> View:
+    """`views` are by lane, and `lead` is the one to follow where there is room for only one."""
+    manners = {manner(view) for view in views.values() if not isinstance(view, Message)}
+    plots = {lane: view for lane, view in views.items() if isinstance(view, Plot)}
+    axes = {(p.x.label, p.y.label, p.x.log, p.y.log, *(p.x.ticks or ())) for p in plots.values()}
+    if manners <= {"alone"}:
+        return views[lead]
+    if manners == {"overlay"} and len(axes) == 1:
+        return _overlay(plots, names, lead if lead in plots else min(plots))
+    return Tiles(list(views.values()), list(views), [names[lane] for lane in views])
+
+
+def _is_own(layer: Layer) -> bool:
+    return layer.colour == "accent" and not (isinstance(layer, Bars) and layer.colours)
+
+
+def _overlay(plots: Mapping[int, Plot], names: Sequence[str], lead: int) -> Plot:
+    truths = {n: [t for t in plot.layers if t.colour == "truth"] for n, plot in plots.items()}
+    one_truth = all(_alike(truths[lead], other) for other in truths.values())
+    layers = [layer for layer in plots[lead].layers if layer.colour == "data"]
+    for place, (lane, plot) in enumerate(plots.items()):
+        slot, colour = (place, len(plots)), LANE_COLOURS[lane]
+        own = [_in_colour(layer, colour, slot) for layer in plot.layers if _is_own(layer)]
+        if not one_truth:
+            curves = (t for t in truths[lane] if isinstance(t, Lines | Histogram | Rule))
+            layers += (replace(_in_colour(t, colour, slot), dashed=True) for t in curves)
+        layers += [*(replace(layer, label=names[lane]) for layer in own[:1]), *own[1:]]
+    if one_truth:
+        layers += truths[lead]
+    else:  # no marks, only the legend's word on what dashed means
+        layers += (Lines([], [], label=t.label, colour="truth") for t in truths[lead])
+    x = _widest([plot.x for plot in plots.values()], plots[lead].x)
+    return Plot(layers, x, _widest([plot.y for plot in plots.values()], plots[lead].y))
+
+
+def _in_colour(layer: Layer, colour: Colour, slot: tuple[int, int]) -> Layer:
+    if isinstance(layer, Histogram):  # Bars would hide each other.
+        return Lines((layer.edges[1:] + layer.edges[:-1]) / 2, layer.heights, colour=colour)
+    if isinstance(layer, Bars):
+        layer = replace(layer, slot=slot, numbered=False)
+    return replace(layer, colour=colour, label="")
+
+
+def _alike(ours: Sequence[Layer], theirs: Sequence[Layer]) -> bool:
+    return [type(layer) for layer in ours] == [type(layer) for layer in theirs] and all(
+        np.array_equal(getattr(one, spec.name), getattr(other, spec.name))
+        for one, other in zip(ours, theirs, strict=True)
+        for spec in fields(one)
+    )
+
+
+def _widest(axes: Sequence[Axis], lead: Axis) -> Axis:
+    limits = [axis.limits for axis in axes if axis.limits]
+    if len(limits) < len(axes):
+        return replace(lead, limits=None)
+    return replace(lead, limits=(min(low for low, _ in limits), max(high for _, high in limits)))
+
+
+def figure_table(figures: Mapping[int, Mapping[str, float]], names: Sequence[str]) -> Table:
+    """A column a lane, and one for the exact values on which all the lanes agree."""
+    reports = list(figures.values())
+    keys = dict.fromkeys(key for report in reports for key in report if not key.startswith(EXACT))
+    rows: list[list[str | float]] = []
+    for key in keys:
+        exact = {report.get(EXACT + key) for report in reports}
+        known = exact.pop() if len(exact) == 1 else None
+        values = [report.get(key, np.nan) for report in reports]
+        rows.append([key.replace("_", " "), *values, np.nan if known is None else known])
+    headers = ["", *(names[lane].replace(", ", "\n") for lane in figures), "exact"]
+    return Table(headers, rows, colours=[None, *(LANE_COLOURS[lane] for lane in figures), None])

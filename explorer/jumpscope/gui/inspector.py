@@ -1,0 +1,80 @@
+"""Why this jump: its equation with its own numbers, the alternatives, and the draw."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
+
+from jumpscope.api import Explanation, Formula
+from jumpscope.engine.frames import Inspection
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.views.base import number
+from jumpscope.gui.views.formula import FormulaWidget
+from jumpscope.gui.views.roulette import Roulette
+from jumpscope.gui.whatif import WhatIf
+from jumpscope.gui.widgets import button, column, elided, icon_button, label, row, with_role
+
+HEIGHT = 122
+MENU_ENTRIES = 36
+
+
+class Inspector(QFrame):
+    def __init__(self, what_if: WhatIf, theme: Theme) -> None:
+        super().__init__()
+        with_role(self, "card").setFixedHeight(theme.px(HEIGHT))
+        self._what_if = what_if
+        self.inspection = Inspection(0)
+        self.event_title = elided("muted")
+        self.note = elided("caption")
+        self.formula = FormulaWidget(theme)
+        self.roulette = Roulette(theme)
+        self.roulette.chosen.connect(self._force)
+        self.others: QPushButton = button("What if…", "chip", "Fork, with another outcome here")
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._list_alternatives)
+        self.others.setMenu(self.menu)
+        self.dismiss = icon_button(theme, "x", "Close the inspector (I)", "tiny")
+        self.dismiss.clicked.connect(what_if.toggle_inspector)
+        heading = label("Why this jump?", "heading")
+        top = row(heading, self.event_title, self.others, self.dismiss, gap=theme.px(10))
+        top.setStretchFactor(self.event_title, 1)
+        top.setAlignment(self.dismiss, Qt.AlignmentFlag.AlignTop)
+        for widget in (self.formula, self.roulette):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        body = row(self.formula, self.roulette, gap=theme.px(18))
+        body.setStretch(0, 9)
+        body.setStretch(1, 11)
+        layout = column(top, body, self.note)
+        layout.setStretchFactor(body, 1)
+        layout.setContentsMargins(theme.px(12), theme.px(7), theme.px(9), theme.px(5))
+        self.setLayout(layout)
+
+    def draw(self, inspection: Inspection) -> None:
+        if inspection is self.inspection:
+            return
+        self.inspection, found = inspection, inspection.explanation
+        step = f"Step {inspection.index + 1:,}. "
+        self.event_title.setText(step + found.title if found else inspection.reason)
+        self.note.setText(found.formula.note if found else "")
+        self.formula.draw(found.formula if found else Formula(()))
+        self.roulette.draw(found)
+        self.others.setVisible(bool(found and found.forces))
+
+    def _list_alternatives(self) -> None:
+        self.menu.clear()
+        inspection, found = self.inspection, self.inspection.explanation
+        if found is None:
+            return
+        ranked = sorted(range(len(found.forces)), key=lambda n: -found.probabilities[n])
+        for place in [n for n in ranked if n != found.taken][:MENU_ENTRIES]:
+            name = found.alternatives[place].replace("&", "&&").replace("\t", " ")
+            action = self.menu.addAction(f"{name}\t{number(found.probabilities[place])}")
+            # Bound to this event, since playback may move on while the menu is open.
+            action.triggered.connect(partial(self._fork, inspection.index, found, place))
+
+    def _force(self, place: int) -> None:
+        if self.inspection.explanation is not None:
+            self._fork(self.inspection.index, self.inspection.explanation, place)
+
+    def _fork(self, index: int, found: Explanation, place: int) -> None:
+        self._what_if.fork_with(index, found.forces[place])

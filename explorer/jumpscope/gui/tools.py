@@ -1,0 +1,88 @@
+"""The four questions at the foot of the sidebar: why, fork, compare and sweep."""
+
+from concurrent.futures import Future
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
+
+from jumpscope.engine.catalog import Failure
+from jumpscope.gui.editor import Editor
+from jumpscope.gui.sweep_dialog import SweepDialog
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.whatif import WhatIf
+from jumpscope.gui.widgets import icon_button, row
+
+TOOLS = {
+    "why": ("Why?", "question", "Inspect the selected jump, or the latest (I)"),
+    "fork": ("Fork", "git-branch", "A new lane that goes on from this step (F)"),
+    "compare": ("Compare", "columns", "Run several settings side by side (C)"),
+    "sweep": ("Sweep", "chart-line-up", "Plot a figure against a setting (S)"),
+}
+
+
+class Tools(QWidget):
+    def __init__(
+        self, editor: Editor, what_if: WhatIf, actions: dict[str, QAction], theme: Theme
+    ) -> None:
+        super().__init__()
+        self._editor, self._what_if, self._theme = editor, what_if, theme
+        self.buttons: dict[str, QToolButton] = {}
+        self.menu = QMenu(self)
+        for name, (text, icon, tip) in TOOLS.items():
+            tool = self.buttons[name] = icon_button(theme, icon, tip, "tool")
+            tool.setText(text)
+            tool.setIconSize(QSize(1, 1) * theme.px(20))
+            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            tool.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            tool.clicked.connect(actions[name].trigger)
+        layout = row(*self.buttons.values(), gap=theme.px(2))
+        layout.setContentsMargins(theme.px(10), theme.px(4), theme.px(10), theme.px(6))
+        self.setLayout(layout)
+
+    def offer_comparisons(self) -> None:
+        editor, what_if = self._editor, self._what_if
+        self.menu.clear()
+        for name, lanes in editor.player.experiment.comparisons.items():
+            self._entry(name).triggered.connect(partial(what_if.compare, lanes))
+        self.menu.addSeparator()
+        for name, setting in editor.settings.items():
+            if setting.applies(editor.params) and setting.comparable:
+                entry = self._entry(f"By {setting.label[0].lower()}{setting.label[1:]}")
+                entry.triggered.connect(partial(what_if.compare_setting, name))
+        if len(editor.scene.recipes) > 1:
+            self.menu.addSeparator()
+            self._entry("Back to one lane").triggered.connect(what_if.keep_active)
+        self._pop_up("compare")
+
+    def offer_sweeps(self) -> None:
+        self.menu.clear()
+        for name, sweep in self._editor.player.experiment.sweeps.items():
+            self._entry(name).triggered.connect(partial(self._what_if.start_sweep, sweep))
+        self.menu.addSeparator()
+        self._entry("Choose a setting and a figure…").triggered.connect(self._ask_for_figures)
+        self._pop_up("sweep")
+
+    def _entry(self, text: str) -> QAction:
+        return self.menu.addAction(text.replace("&", "&&"))
+
+    def _pop_up(self, tool: str) -> None:
+        corner = self.buttons[tool].mapToGlobal(self.buttons[tool].rect().topLeft())
+        corner.setY(corner.y() - self.menu.sizeHint().height())
+        self.menu.popup(corner)
+
+    def _ask_for_figures(self) -> None:
+        player, scene = self._editor.player, self._editor.scene
+        editor, what_if, theme, window = self._editor, self._what_if, self._theme, self.window()
+
+        def open_dialog(figures: Future[list[str]]) -> None:
+            if error := figures.exception():
+                editor.refuse(Failure.of(error))
+            elif player.scene and player.scene.experiment == scene.experiment:
+                dialog = SweepDialog(editor, figures.result(), theme, window)
+                dialog.accepted.connect(lambda: dialog.sweep and what_if.start_sweep(dialog.sweep))
+                dialog.finished.connect(dialog.deleteLater)
+                dialog.open()
+
+        player.when_done(player.worker.submit(lambda s: s.figure_names(scene)), open_dialog)

@@ -1,0 +1,96 @@
+"""Keeps track of training, which cannot be worked out again and so must never be lost unasked."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from jumpscope.engine.catalog import Failure
+from jumpscope.engine.recipe import Edit
+from jumpscope.engine.scene import Scene
+from jumpscope.engine.settings import settings_of
+from jumpscope.gui.player import Player
+
+
+class Trainer(QObject):
+    saved = Signal(str, Path)
+    """The training experiment's id, and where its model went."""
+    failed = Signal(Failure)
+
+    def __init__(self, player: Player, may_discard: Callable[[], bool]) -> None:
+        super().__init__(player)
+        self._player, self._may_discard = player, may_discard
+        self.unsaved: set[str] = set()
+        self._reached: dict[str, int] = {}
+        self._files: dict[str, Path] = {}
+        player.framed.connect(self._note_progress)
+
+    @property
+    def _scene(self) -> Scene:
+        assert self._player.scene is not None
+        return self._player.scene
+
+    @property
+    def reached(self) -> int:
+        """How many steps the open experiment has trained."""
+        return self._reached.get(self._scene.experiment, 0)
+
+    def save(self, then: Callable[[Path], None] | None = None) -> None:
+        """Keep the best weights so far, unless they are kept already."""
+        self._player.pause()
+        experiment, step = self._scene.experiment, self.reached
+
+        def tell(path: Path) -> None:
+            self.saved.emit(experiment, path)
+            if then is not None:
+                then(path)
+
+        def finish(result: Future[Path]) -> None:
+            if error := result.exception():
+                self.failed.emit(Failure.of(error))
+                return
+            self._files[experiment] = result.result()
+            if self._reached.get(experiment, 0) == step:
+                self.unsaved.discard(experiment)
+            tell(result.result())
+
+        if experiment in self._files and experiment not in self.unsaved:
+            tell(self._files[experiment])
+        elif step:
+            saving = self._player.worker.submit(lambda studio: studio.save(experiment))
+            self._player.when_done(saving, finish)
+
+    def abandon(self) -> bool:
+        """Give up the open experiment's training, if it is saved or the user agrees."""
+        experiment = self._scene.experiment
+        if experiment in self.unsaved:
+            self._player.pause()
+            if not self._may_discard():
+                self._player.amend()
+                return False
+        self.unsaved.discard(experiment)
+        self._reached.pop(experiment, None)
+        self._files.pop(experiment, None)
+        return True
+
+    def reconcile(self, earlier: Scene) -> Scene | None:
+        """An undone scene's layout and settings, for weights that cannot go back in time."""
+        recipe, wanted = self._scene.recipe, earlier.recipe.params_at()
+        settings = settings_of(self._player.experiment, self._player.catalog)
+        changed = [name for name, value in wanted if value != getattr(recipe.params_at(), name)]
+        if all(settings[name].control.live for name in changed):
+            recipe = recipe.edited(Edit(self.reached, wanted)) if changed else recipe
+            return replace(earlier, recipes=(recipe,), step=self.reached)
+        if not self.abandon():
+            return None
+        recipe = replace(recipe, params=wanted, edits=(), attempt=recipe.attempt + 1)
+        return replace(earlier, recipes=(recipe,), step=0)
+
+    def _note_progress(self) -> None:
+        player, experiment = self._player, self._scene.experiment
+        current = player.frame and player.frame.scene.recipe.attempt == self._scene.recipe.attempt
+        if player.training and current and player.step > self.reached:
+            self._reached[experiment] = player.step
+            self.unsaved.add(experiment)

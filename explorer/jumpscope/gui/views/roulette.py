@@ -1,0 +1,105 @@
+"""An event's alternatives laid end to end from 0 to 1, and the draw that fell among them."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from jumpscope.api import Explanation
+from jumpscope.gui.theme import SMALL, Theme
+from jumpscope.gui.views.base import number
+from jumpscope.gui.views.canvas import CENTRE, LEFT, RIGHT
+from jumpscope.gui.widgets import plain_tip
+
+
+class Roulette(QWidget):
+    chosen = Signal(int)
+    """The user wants this alternative instead."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self._metrics = QFontMetricsF(theme.font(SMALL))
+        self._found: Explanation | None = None
+        self._edges = np.zeros(1)
+        self.setMouseTracking(True)
+
+    def draw(self, found: Explanation | None) -> None:
+        self._found = found
+        self._edges = np.nan_to_num(np.cumsum([0, *(found.probabilities if found else ())]))
+        self.update()
+
+    @property
+    def _bar(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(1, self._metrics.height() + self._theme.px(7), -3, -3)
+
+    def stretch(self, alternative: int) -> QRectF:
+        bar = self._bar
+        left, right = bar.left() + bar.width() * self._edges[alternative : alternative + 2]
+        return QRectF(left, bar.top(), right - left, bar.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (found := self._found) is None:
+            return
+        theme, bar = self._theme, self._bar
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(bar, QColor(theme.tint("accent", 0.1)))
+            visible = np.flatnonzero(np.diff(self._edges) * bar.width() >= 2).tolist()
+            for place in [*visible, found.taken]:
+                self._paint_stretch(painter, found, place)
+            self._paint_draw(painter, found.draw)
+
+    def _paint_stretch(self, painter: QPainter, found: Explanation, place: int) -> None:
+        theme, box, taken = self._theme, self.stretch(place), place == found.taken
+        box.setWidth(max(box.width() - 1, 2 if taken else 1))
+        painter.fillRect(box, QColor(theme.tint("accent", 1 if taken else 0.24)))
+        lines = found.alternatives[place], number(found.probabilities[place], 2)
+        if max(map(self._metrics.horizontalAdvance, lines)) + 3 < box.width():
+            painter.setFont(theme.font(SMALL, bold=taken))
+            painter.setPen(theme.colour("paper" if taken else "ink"))
+            painter.drawText(box, CENTRE, "\n".join(lines))
+
+    def _paint_draw(self, painter: QPainter, draw: float) -> None:
+        theme, bar, side = self._theme, self._bar, self._theme.px(5)
+        tip = QPointF(bar.left() + draw * bar.width(), bar.top() + side / 2)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour("ink"))
+        painter.drawPolygon([tip, *(tip + QPointF(x, -1.7 * side) for x in (-side, side))])
+        text = f"the draw: {draw:.3f}"
+        width, line = self._metrics.horizontalAdvance(text) + theme.px(8), self._metrics.height()
+        place = QRectF(min(max(tip.x() - width / 2, 0), self.width() - width), 0, width, line)
+        painter.setFont(theme.font(SMALL, bold=True))
+        painter.setPen(theme.colour("ink"))
+        painter.drawText(place, CENTRE | Qt.TextFlag.TextDontClip, text)
+        painter.setFont(theme.font(SMALL))
+        painter.setPen(theme.colour("muted"))
+        ends = QRectF(bar.left(), bar.top() - line - 1, bar.width(), line)
+        if place.left() > line:
+            painter.drawText(ends, LEFT, "0")
+        if place.right() < self.width() - line:
+            painter.drawText(ends, RIGHT, "1")
+
+    def _at(self, point: QPointF) -> int | None:
+        if self._found is None or not self._bar.contains(point):
+            return None
+        share = (point.x() - self._bar.left()) / self._bar.width()
+        return min(int(np.searchsorted(self._edges, share, "right")), len(self._edges) - 1) - 1
+
+    def _can_force(self, place: int | None) -> bool:
+        return bool(self._found and self._found.forces and place not in (None, self._found.taken))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        place, text = self._at(event.position()), ""
+        if self._found is not None and place is not None:
+            chance = number(self._found.probabilities[place], 5)
+            text = f"{self._found.alternatives[place]}: probability {chance}"
+            text += "\nClick to fork with this instead." * self._can_force(place)
+        QToolTip.showText(event.globalPosition().toPoint(), plain_tip(text), self)
+        shapes = Qt.CursorShape
+        self.setCursor(shapes.PointingHandCursor if self._can_force(place) else shapes.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = self._at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and self._can_force(place):
+            self.chosen.emit(place)

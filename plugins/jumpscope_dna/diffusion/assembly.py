@@ -1,0 +1,42 @@
+"""Everything that decides the law of the samples, in a form whose parts can be swapped."""
+
+from dataclasses import dataclass
+
+from jumpscope.kit.draws import Draws
+from jumpscope_dna.diffusion.guidance import Guide, Rule
+from jumpscope_dna.diffusion.model import Model
+from jumpscope_dna.diffusion.networks import Exact, Learned, Networks
+from jumpscope_dna.diffusion.params import GuidanceParams
+from jumpscope_dna.diffusion.samplers import Euler, Events, Sampler
+from jumpscope_dna.diffusion.smc import SMC
+
+
+@dataclass(frozen=True)
+class Assembly:
+    model: Model
+    target: str
+    classifier: str
+    learned_denoiser: bool
+    learned_h: bool
+    rule: Rule
+    gamma: float
+    method: str
+    grid: int
+    count: int
+
+    @classmethod
+    def of(cls, params: GuidanceParams, model: Model, target: str, rule: Rule) -> "Assembly":
+        learned = params.networks == "learned"
+        sampling = params.gamma, params.sampler, params.steps, params.samples
+        return cls(model, target, params.classifier, learned, learned, rule, *sampling)
+
+    def sampler(self, draws: Draws) -> Sampler:
+        law, target = self.model.data.law, self.model.data.targets[self.target]
+        learned, exact = Learned(self.model, self.target, self.classifier), Exact(law, target)
+        networks = Networks(
+            learned if self.learned_denoiser else exact, learned if self.learned_h else exact
+        )
+        basics = Guide(networks, self.rule, self.gamma), draws, self.count, law.length
+        if self.method == "euler":
+            return Euler(*basics, self.grid)
+        return SMC(*basics, target) if self.method == "smc" else Events(*basics)

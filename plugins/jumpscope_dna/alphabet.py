@@ -10,6 +10,7 @@ from jumpscope.api import Colour
 
 BASES = "ACGT"
 MASK = 4
+MIN_LENGTH, MAX_LENGTH = 4, 128
 BASE_COLOURS: tuple[Colour, ...] = ("green", "blue", "amber", "red")
 IS_GC = np.array([False, True, True, False, False])
 
@@ -35,6 +36,15 @@ def as_keys(tokens: Tokens) -> NDArray[np.bytes_]:
 def decode(tokens: Tokens) -> list[str]:
     """[N, L] to text, with "-" for the mask."""
     return list(as_keys(tokens).astype(str).tolist())
+
+
+def word_numbers(tokens: Tokens, size: int) -> Tokens:
+    """Each run of `size` bases in unmasked [N, L], read in base 4: [N, L - size + 1]."""
+    words = np.lib.stride_tricks.sliding_window_view(tokens, size, axis=1)
+    numbers = np.zeros(words.shape[:2], np.int32)
+    for place in range(size):
+        numbers = 4 * numbers + words[..., place]
+    return numbers
 
 
 def gc_counts(tokens: Tokens) -> Tokens:

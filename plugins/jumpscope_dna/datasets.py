@@ -1,7 +1,7 @@
-"""The data that the shipped models learned from, each with its exact law and its targets."""
+"""Data sets, each with its exact law and its targets: those that ship, and any finite one."""
 
 import gzip
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -19,6 +19,18 @@ from jumpscope_dna.truth.mixture import Mixture
 HIGH_GC = GCTarget(0.6)
 ACTIVE_LOG10_PSI = 1.699
 HELD_OUT_SHARE = 0.1
+TRAINING, HELD_OUT, UNUSED = range(3)
+"""The sides of a split."""
+MAX_BASES = 2**23
+"""The most of a user's data that a model learns from, and carries in its file."""
+
+
+@dataclass(frozen=True)
+class Account:
+    """What was understood of a user's file, as plain text."""
+
+    facts: Sequence[tuple[str, str]]
+    cautions: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +42,22 @@ class Dataset:
     motif: str
     about: str
     split: Callable[[], tuple[Tokens, Tokens]]
+    sides: Tokens | None = None
+    account: Account | None = None
+
+
+def finite(
+    sequences: Tokens,
+    sides: Tokens,
+    target: Target,
+    motif: str,
+    about: str,
+    account: Account | None = None,
+) -> Dataset:
+    """A user's `sequences` [N, L] as their own law, each on one of the `sides` [N] of the split."""
+    parts = sequences[sides == TRAINING], sequences[sides == HELD_OUT]
+    law = Empirical(sequences)
+    return Dataset(law, {"target": target}, motif, about, lambda: parts, sides, account)
 
 
 def _synthetic(length: int = 16) -> Dataset:

@@ -2,39 +2,57 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from Bio.Data.IUPACData import ambiguous_dna_values
 from numpy.typing import NDArray
 
-from jumpscope_dna.alphabet import Tokens, as_keys, gc_counts
+from jumpscope_dna.alphabet import BASES, MASK, Tokens, as_keys, gc_counts
+from jumpscope_dna.predictor import Predictor
 
 
 @dataclass(frozen=True)
 class GCTarget:
     fraction: float
+    below: bool = False
 
     @property
     def label(self) -> str:
-        return f"GC ≥ {self.fraction:g}"
+        return f"GC {'≤' if self.below else '≥'} {self.fraction:g}"
 
     def count(self, length: int) -> int:
-        """The fewest G and C that will do."""
-        return math.ceil(round(self.fraction * length, 9))
+        """The fewest G and C that will do; with `below`, the most."""
+        return (math.floor if self.below else math.ceil)(round(self.fraction * length, 9))
 
     def met(self, tokens: Tokens) -> NDArray[np.bool_]:
-        return gc_counts(tokens) >= self.count(tokens.shape[1])
+        counts, wanted = gc_counts(tokens), self.count(tokens.shape[1])
+        if self.below:  # A mask may yet become G or C.
+            return np.asarray(counts + (tokens == MASK).sum(1) <= wanted)
+        return counts >= wanted
 
 
 @dataclass(frozen=True)
 class MotifTarget:
+    """`motif` may hold IUPAC codes, such as W for A or T."""
+
     motif: str
+
+    def __post_init__(self) -> None:
+        if not self.motif or set(self.motif) - set(ambiguous_dna_values):
+            raise ValueError("a motif is made of A, C, G, T and IUPAC codes")
 
     @property
     def label(self) -> str:
         return f"contains {self.motif}"
 
     def met(self, tokens: Tokens) -> NDArray[np.bool_]:
-        return np.asarray(np.strings.find(as_keys(tokens), self.motif.encode()) >= 0)
+        places = max(tokens.shape[1] - len(self.motif) + 1, 0)
+        found = np.ones((len(tokens), places), bool)
+        for offset, code in enumerate(self.motif):
+            allowed = np.array([base in ambiguous_dna_values[code] for base in f"{BASES}-"])
+            found &= allowed[tokens[:, offset : offset + places]]
+        return np.asarray(found.any(1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,4 +66,53 @@ class MeasuredTarget:
         return np.isin(as_keys(tokens), as_keys(self.members))
 
 
-Target = GCTarget | MotifTarget | MeasuredTarget
+@dataclass(frozen=True, eq=False)
+class LabelledTarget:
+    """Known for `sequences` [N, L], as `outcomes` [N]; for any other, `predictor` decides.
+
+    A sampler seldom writes a long sequence that was measured, so counting all others as misses
+    would call a perfect one a failure. `held_out` [N] marks those that the predictor never saw.
+    """
+
+    label: str
+    sequences: Tokens
+    outcomes: NDArray[np.bool_]
+    held_out: NDArray[np.bool_]
+    predictor: Predictor
+
+    @cached_property
+    def _known(self) -> dict[bytes, bool]:
+        return dict(zip(as_keys(self.sequences).tolist(), self.outcomes.tolist(), strict=True))
+
+    def _predicted(self, tokens: Tokens) -> NDArray[np.bool_]:
+        measured = np.array([key in self._known for key in as_keys(tokens).tolist()], bool)
+        return np.asarray(~measured & (tokens != MASK).all(1))
+
+    def met(self, tokens: Tokens) -> NDArray[np.bool_]:
+        met = np.array([self._known.get(key, False) for key in as_keys(tokens).tolist()], bool)
+        predicted = self._predicted(tokens)
+        met[predicted] = self.predictor.passes(tokens[predicted])
+        return met
+
+    @cached_property
+    def skill(self) -> dict[str, float]:
+        """The shares that the predictor passes, of held-out sequences on and off the target."""
+        passed = self.predictor.passes(self.sequences[self.held_out])
+        met = self.outcomes[self.held_out]
+        groups = {"predictor_hit_rate": passed[met], "predictor_false_rate": passed[~met]}
+        return {name: float(group.mean()) for name, group in groups.items() if len(group)}
+
+    def figures(self, tokens: Tokens) -> dict[str, float]:
+        """How much of `target_rate` is prediction, and how far to trust that."""
+        return {"predicted_fraction": float(self._predicted(tokens).mean()), **self.skill}
+
+    @property
+    def caveat(self) -> str:
+        text = f"For sequences that are not in the data, “{self.label}” is only a prediction"
+        if len(self.skill) < 2:
+            return f"{text}, and too few were held out to test it."
+        hits, false = self.skill.values()
+        return f"{text}: held out, {hits:.0%} of true cases pass, and {false:.0%} of the rest."
+
+
+Target = GCTarget | MotifTarget | MeasuredTarget | LabelledTarget

@@ -1,40 +1,56 @@
 """`dna.train`: fit the denoiser and the classifiers together."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from jumpscope.api import Panel, Selection, Shown, param
+from jumpscope.api import Notice, Panel, Selection, Shown, param
+from jumpscope.kit.cards import plain
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.modules import with_weights
 from jumpscope.kit.training import Progress, Training, TrainingParams
-from jumpscope_dna.alphabet import Tokens, decode
+from jumpscope_dna.alphabet import MAX_LENGTH, MIN_LENGTH, Tokens, decode
 from jumpscope_dna.datasets import BUILT_IN, built_in
 from jumpscope_dna.diffusion import pictures
 from jumpscope_dna.diffusion.classifiers import CLASSIFIERS
 from jumpscope_dna.diffusion.denoiser import NO_LABEL, label_of
-from jumpscope_dna.diffusion.figures import Reference, measure
+from jumpscope_dna.diffusion.figures import Reference
 from jumpscope_dna.diffusion.guidance import Guide, exact
 from jumpscope_dna.diffusion.losses import classifier_loss, corrupt, denoiser_loss
-from jumpscope_dna.diffusion.model import MAX_LENGTH, MIN_LENGTH, SHELF, Model, Network
+from jumpscope_dna.diffusion.model import SHELF, Model, Network
 from jumpscope_dna.diffusion.networks import Networks
 from jumpscope_dna.diffusion.samplers import Events
+from jumpscope_dna.own_data import formats, loading, preview, storage
+from jumpscope_dna.own_data.params import FileParams
+from jumpscope_dna.targets import LabelledTarget
 
 DENOISER_BASES = 1024
-"""The denoiser's batch, in bases. The classifiers cost far less, and take `CLASSIFIER_BATCH` rows."""
+"""The denoiser's batch, in bases. The classifiers cost far less, and take a batch of their own."""
 CLASSIFIER_BATCH = 1024
 LABEL_DROP = 0.5
 PREVIEW_SAMPLES = 128
+PREVIEW_PAIRS = 2**17
+"""Samples times length squared, which is what they cost, while training is still under way."""
 HELD_OUT_ROWS = 4096
 
 
-class TrainParams(TrainingParams):
-    data: str = param("splice", "The sequences to learn from.", named=lambda: list(BUILT_IN))
+class TrainParams(FileParams, TrainingParams):
+    data: str = param(
+        "splice",
+        "The sequences to learn from: FASTA, one a line, or a table.",
+        named=lambda: list(BUILT_IN),
+        file="Sequences (*.fa *.fasta *.fna *.fas *.txt *.csv *.tsv *.gz)",
+    )
     length: int | None = param(
-        None, "Bases in a sequence.", low=MIN_LENGTH, high=MAX_LENGTH, unset="the data's own"
+        None,
+        "Bases in a sequence; longer ones are cut into windows.",
+        low=MIN_LENGTH,
+        high=MAX_LENGTH,
+        unset="the data's own",
     )
     steps: int = param(2000, "Optimiser steps.", low=1, high=10**6, log=True, slider=(100, 20_000))
 
@@ -45,15 +61,37 @@ class Train(Training[TrainParams, Network]):
     title = "Training a denoiser and its classifiers"
     Params = TrainParams
     shelf = SHELF
+    opens = ("dna.guidance", "model")
+
+    @staticmethod
+    def recognises(head: str) -> float:
+        return formats.resemblance(head)
 
     def prepare(self) -> None:
         super().prepare()
-        self.data = built_in(self.params.data, self.params.length)
-        training, held_out = self.data.split()
-        self.sequences = len(training) + len(held_out)
-        self.training = self._labelled(training)
-        self.held_out = self._labelled(held_out[:: -(-len(held_out) // HELD_OUT_ROWS)])
+        params = self.params
+        self.from_file = params.data not in BUILT_IN
+        if self.from_file:
+            self.data = loading.load(params.data, params.length, params)
+        else:
+            self.data = built_in(params.data, params.length)
         self._preview: tuple[object, Tokens] | None = None
+        self._lowest: tuple[object, dict[str, float]] | None = None
+
+    def adopt(self, state: Progress[Network], index: int) -> Progress[Network]:
+        self.data = state.network.data  # The file may have been edited since the run began.
+        return state
+
+    @cached_property
+    def training(self) -> tuple[Tensor, Tensor]:
+        return self._labelled(self.data.split()[0])
+
+    @cached_property
+    def held_out(self) -> tuple[Tensor, Tensor]:
+        sequences = self.data.split()[1]
+        if self.from_file:  # A few sequences say more when each is masked in many ways.
+            sequences = np.tile(sequences, (-(-CLASSIFIER_BATCH // len(sequences)), 1))
+        return self._labelled(sequences[:: -(-len(sequences) // HELD_OUT_ROWS)])
 
     def _labelled(self, sequences: Tokens) -> tuple[Tensor, Tensor]:
         met = np.stack([target.met(sequences) for target in self.data.targets.values()], 1)
@@ -90,41 +128,82 @@ class Train(Training[TrainParams, Network]):
         clean, met = self.held_out
         order = Draws(0, self.device).uniform("held out", 0, len(clean)).argsort()
         rows = 16 * DENOISER_BASES // clean.shape[1]
-        losses = self._losses(network, clean[order].long(), met[order], rows, Draws(0, self.device), 0)
+        losses = self._losses(
+            network, clean[order].long(), met[order], rows, Draws(0, self.device), 0
+        )
         return {name: loss.item() for name, loss in losses.items()}
 
     def held_out_loss(self, network: Network) -> float:
         return sum(self._held_out_losses(network).values())
 
+    def _best_losses(self, state: Progress[Network]) -> dict[str, float]:
+        if self._lowest is None or self._lowest[0] is not state.best:
+            self._lowest = state.best, self._held_out_losses(self._best(state).network)
+        return self._lowest[1]
+
+    def _check(self, state: Progress[Network]) -> None:
+        """On a small file the networks overfit at different steps, so each keeps its own best."""
+        if not self.from_file or not state.best:
+            return super()._check(state)
+        losses, lowest = self._held_out_losses(state.network), self._best_losses(state)
+        if improved := {part: loss for part, loss in losses.items() if loss <= lowest[part]}:
+            state.best = state.best | {
+                name: tensor.clone()
+                for name, tensor in state.network.state_dict().items()
+                if name.removeprefix("classifiers.").partition(".")[0] in improved
+            }
+            self._lowest = state.best, lowest | improved
+        state.held_out[len(state.losses)] = sum(losses.values())
+        return None
+
     def config(self) -> Mapping[str, Any]:
-        return {"data": self.params.data, "length": self.data.law.length}
+        source = storage.packed(self.data)[0] if self.from_file else {"data": self.params.data}
+        return {**source, "length": self.data.law.length}
+
+    def stored(self, weights: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
+        return {**weights, **storage.packed(self.data)[1]} if self.from_file else weights
 
     def describe(self) -> str:
         targets = "; ".join(target.label for target in self.data.targets.values())
-        return (
+        opening = (
             "A masked denoiser for `dna.guidance`, with an MLP and a pooled classifier for each "
-            f"target ({targets}). Losses are in nats, on held-out sequences.\n\n"
-            f"Data: {self.data.about}"
+            "target ({}). Losses are in nats, on held-out sequences.\n\n"
         )
+        if not (account := self.data.account):
+            return f"{opening.format(targets)}Data: {self.data.about}"
+        facts = "\n".join(f"- {name}: {plain(fact)}" for name, fact in account.facts)
+        notes = [*account.cautions, *self._caveats, "The model file holds the kept sequences."]
+        return f"{opening.format(plain(targets))}{facts}\n\n{plain(' '.join(notes))}"
+
+    @property
+    def _caveats(self) -> list[str]:
+        return [t.caveat for t in self.data.targets.values() if isinstance(t, LabelledTarget)]
 
     def _best(self, state: Progress[Network]) -> Model:
         return Model(with_weights(self.build, state.best, self.device), self.data)
 
-    def _sample(self, state: Progress[Network]) -> Tokens:
+    def _sample(self, state: Progress[Network], count: int = PREVIEW_SAMPLES) -> Tokens:
         """Guided samples from the best weights so far, drawn again only when those change."""
-        if self._preview is None or self._preview[0] is not state.best:
+        known = self._preview
+        if known is None or known[0] is not state.best or len(known[1]) < count:
             networks = Networks.learned(self._best(state), next(iter(self.data.targets)), "mlp")
-            shape = PREVIEW_SAMPLES, self.data.law.length
-            paths = Events(Guide(networks, exact, 1.0), self.draws, *shape).finish()
-            self._preview = state.best, paths.tokens.numpy(force=True)
-        return self._preview[1]
+            sampler = Events(Guide(networks, exact, 1.0), self.draws, count, self.data.law.length)
+            known = self._preview = state.best, sampler.finish().tokens.numpy(force=True)
+        return known[1]
 
     def samples(self, state: Progress[Network]) -> list[str]:
         return decode(self._sample(state))
 
     def show(self, state: Progress[Network], selection: Selection) -> Iterable[Shown]:
-        truth = Reference.of(self.data, next(iter(self.data.targets)))
-        tokens = self._sample(state)
+        truth, account = Reference.of(self.data, next(iter(self.data.targets))), self.data.account
+        if account and not state.losses:
+            yield from preview.preview(self.data, account, truth)
+            return
+        count = PREVIEW_SAMPLES
+        if len(state.losses) < self.steps:
+            count = min(PREVIEW_PAIRS // self.data.law.length**2, count)
+        tokens = self._sample(state, max(count, pictures.SAMPLES_A_PAGE))
+        yield from map(Notice, self._caveats)
         yield self.loss_panel(state, "total loss (nats)")
         yield Panel(
             "Samples",
@@ -133,13 +212,16 @@ class Train(Training[TrainParams, Network]):
         )
         yield pictures.logo_panel(tokens, truth)
         yield pictures.gc_panel(tokens, truth)
+        if account:
+            yield preview.account_panel(account, extra=True)
 
     def report(self, state: Progress[Network]) -> dict[str, float]:
-        losses = self._held_out_losses(self._best(state).network)
+        losses, tokens = self._best_losses(state), self._sample(state)
         target = next(iter(self.data.targets.values()))
         return {
-            "sequences": self.sequences,
+            "sequences": sum(map(len, self.data.split())),
             "loss": sum(losses.values()),
             **{f"{name}_loss": loss for name, loss in losses.items()},
-            "target_rate": measure(self._sample(state), self.data.motif, target)["target_rate"],
+            "target_rate": float(target.met(tokens).mean()),
+            **(target.figures(tokens) if isinstance(target, LabelledTarget) else {}),
         }

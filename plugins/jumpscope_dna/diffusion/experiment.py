@@ -133,7 +133,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
 
     def _report_table(self, state: Paths) -> Table:
         report = self.report(state)
-        rows = [
+        rows: list[list[str | float]] = [
             [label, *(report.get(prefix + name, np.nan) for prefix in ("", "exact_", "data_"))]
             for name, label in FIGURES.items()
             if name in report

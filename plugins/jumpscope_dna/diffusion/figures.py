@@ -42,11 +42,11 @@ def _entropy(counts: Floats) -> float:
 
 def measure(tokens: Tokens, motif: str, target: Target) -> dict[str, float]:
     return {
+        "target_rate": float(target.met(tokens).mean()),
         "gc_fraction": float(gc_counts(tokens).mean() / tokens.shape[1]),
         "motif_fraction": float(MotifTarget(motif).met(tokens).mean()),
         "distinct_fraction": len(np.unique(as_keys(tokens))) / len(tokens),
         "letter_entropy": _entropy(letter_counts(tokens).sum(0)),
-        "target_rate": float(target.met(tokens).mean()),
         **(target.figures(tokens) if isinstance(target, LabelledTarget) else {}),
     }
 

@@ -24,7 +24,9 @@ class Empirical:
         if target not in self._counters:
             self._counters[target] = _Counter(self._meeting(target))
         _, first, inverse = np.unique(as_keys(tokens), return_index=True, return_inverse=True)
-        chunks = np.array_split(tokens[first], 1 + len(first) * len(self.sequences) // PAIRS_AT_ONCE)
+        chunks = np.array_split(
+            tokens[first], 1 + len(first) * len(self.sequences) // PAIRS_AT_ONCE
+        )
         counts = np.concatenate([self._counters[target].letters(chunk) for chunk in chunks])
         after = counts[inverse] / len(self.sequences)
         return Mass(after[:, 0].sum(-1), after)

@@ -1,0 +1,33 @@
+"""FASTA. A `key=value` in the titles, as in ">site7 label=donor", is read as a column."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from jumpscope_dna.own_data.records import Column, Records
+
+COMMENTS = ("#", ";", "!")
+TITLES_SEARCHED, MOST_KEYS = 1000, 32
+_PAIR = re.compile(r'(?<![^\s|;\[])(\w+)=("[^"]*"|[^\s|;\]]*)')
+_NUMBERING = str.maketrans("", "", "0123456789\t\N{NO-BREAK SPACE}")
+
+
+def content(lines: Iterable[str]) -> Iterator[str]:
+    """The lines that are neither blank nor comments."""
+    return (line for line in map(str.strip, lines) if line and not line.startswith(COMMENTS))
+
+
+def read_fasta(lines: Iterable[str]) -> Records:
+    from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+    sequences: list[str] = []
+    cells: dict[str, list[str]] = {}
+    for title, sequence in SimpleFastaParser(content(lines)):  # type: ignore[no-untyped-call]
+        pairs = {key.lower(): value.strip('",') for key, value in _PAIR.findall(title)}
+        if len(sequences) < TITLES_SEARCHED:
+            for key in [key for key in pairs if key not in cells][: MOST_KEYS - len(cells)]:
+                cells[key] = [""] * len(sequences)
+        for key, column in cells.items():
+            column.append(pairs.get(key, ""))
+        sequences.append(sequence.translate(_NUMBERING))
+    columns = [Column(key, column) for key, column in cells.items()]
+    return Records("FASTA", sequences, "record", range(1, len(sequences) + 1), columns)

@@ -1,0 +1,35 @@
+"""Whether a piece of text is DNA, protein or neither."""
+
+import re
+
+from jumpscope_dna.alphabet import MIN_LENGTH
+
+LOOKED_AT = 400
+"""Letters enough to tell."""
+SHORTEST_PROTEIN = 8
+_NUCLEOTIDES = re.compile(r"[ACGTURYSWKMBDHVNX.\-]+", re.IGNORECASE | re.ASCII)
+_AMINO_ACIDS = re.compile(r"[A-Z*.\-]+", re.IGNORECASE | re.ASCII)
+
+
+def _share(letters: str, text: str) -> float:
+    start = text[:LOOKED_AT].upper()
+    return sum(map(start.count, letters)) / len(start)
+
+
+def is_nucleotides(text: str) -> bool:
+    """Nothing but bases, ambiguity codes and gaps."""
+    return _NUCLEOTIDES.fullmatch(text) is not None
+
+
+def looks_like_dna(text: str) -> bool:
+    """Stricter than `is_nucleotides`, which words such as "data" and "strand" pass."""
+    if len(text) < MIN_LENGTH or not is_nucleotides(text[:LOOKED_AT]) or not text.strip(".-"):
+        return False
+    return _share("ACGTUN.-", text) >= (0.6 if len(text) > 6 else 0.8)
+
+
+def looks_like_protein(text: str) -> bool:
+    """About a third of a protein's letters are ones that stand for no nucleotide."""
+    if len(text) < SHORTEST_PROTEIN or not _AMINO_ACIDS.fullmatch(text[:LOOKED_AT]):
+        return False
+    return _share("EFILPQ", text.replace("-", "") or text) > 0.1

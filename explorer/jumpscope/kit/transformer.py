@@ -10,6 +10,7 @@ NORM_EPSILON = 1e-6
 
 
 @lru_cache(maxsize=64)
+@torch.inference_mode(False)  # Training may get what was cached while sampling.
 def turns(length: int, size: int, device: torch.device) -> Tensor:
     """exp(i n 10000^(-2j / size)) for position n and pair j: [length, 1, size / 2]."""
     speeds = 10_000 ** (-torch.arange(0, size, 2, device=device) / size)
@@ -26,7 +27,7 @@ def rotate(x: Tensor) -> Tensor:
 
 def attention(queries: Tensor, keys: Tensor, visible: Tensor | None = None) -> Tensor:
     """softmax(q k / sqrt(size)) over the keys: [..., queries, keys]."""
-    scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
+    scores: Tensor = (queries * queries.shape[-1] ** -0.5) @ keys.mT
     if visible is not None:
         scores = scores.masked_fill(~visible, -torch.inf)
     return scores.softmax(-1)

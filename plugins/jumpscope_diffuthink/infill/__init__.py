@@ -1,0 +1,1 @@
+"""`text.infill`: the settings, figures and panels around the sampler."""

@@ -1,0 +1,69 @@
+"""What a batch of fills adds up to, and how far that is from the exact posterior."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from torch import Tensor
+
+from jumpscope_diffuthink.grammar import Posterior
+from jumpscope_diffuthink.network import MASK
+
+Fill = tuple[int, ...]
+Law = Mapping[Fill, float]
+
+
+def tally(texts: Tensor, positions: Sequence[int], weights: Tensor | None = None) -> Law:
+    """The share of `texts` [B, L] that has each fill at `positions`, the commonest first."""
+    shares = [1 / len(texts)] * len(texts) if weights is None else weights.tolist()
+    law: dict[Fill, float] = defaultdict(float)
+    for fill, share in zip(texts.numpy(force=True)[:, positions].tolist(), shares, strict=True):
+        law[tuple(fill)] += share
+    return dict(sorted(law.items(), key=lambda entry: -entry[1]))
+
+
+def exact_tally(posterior: Posterior, positions: Sequence[int]) -> Law:
+    return tally(posterior.texts, positions, posterior.probabilities)
+
+
+def distance(one: Law, other: Law) -> float:
+    """Total variation."""
+    return sum(abs(one.get(fill, 0) - other.get(fill, 0)) for fill in {*one, *other}) / 2
+
+
+def noise_floor(law: Law, count: int) -> float:
+    """The expected `distance` of `count` perfect draws, from de Moivre's formula.
+
+    E|X - np| = 2 k C(n, k) p^k (1 - p)^(n - k + 1), where k = floor(np) + 1.
+    """
+    total = 0.0
+    for p in law.values():
+        if (k := math.floor(count * p) + 1) <= count:
+            ways = math.lgamma(count + 1) - math.lgamma(k + 1) - math.lgamma(count - k + 1)
+            total += k * math.exp(ways + k * math.log(p) + (count - k + 1) * math.log1p(-p))
+    return total / count
+
+
+def _is_text(tokens: list[int]) -> bool:
+    if MASK in tokens:
+        return False
+    return bytes(tokens).decode(errors="ignore").encode() == bytes(tokens)
+
+
+def measure(tokens: Tensor, holes: Sequence[int], posterior: Posterior | None) -> dict[str, float]:
+    """`accuracy` is the share of fills that are sentences of the grammar."""
+    count, drawn = len(tokens), tally(tokens, holes)
+    figures = {
+        "distinct_fraction": len(drawn) / count,
+        "utf8_fraction": sum(map(_is_text, tokens.tolist())) / count,
+    }
+    if posterior:
+        exact = exact_tally(posterior, holes)
+        figures |= {
+            "exact_distinct_fraction": sum(1 - (1 - p) ** count for p in exact.values()) / count,
+            "accuracy": min(sum(share for fill, share in drawn.items() if fill in exact), 1.0),
+            "exact_accuracy": 1.0,
+            "distance": distance(drawn, exact),
+            "exact_distance": noise_floor(exact, count),
+        }
+    return figures

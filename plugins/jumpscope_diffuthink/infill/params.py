@@ -1,0 +1,130 @@
+"""The settings of `text.infill`."""
+
+from typing import Any, Literal
+
+from pydantic import model_validator
+
+from jumpscope.api import Params, Sweep, param
+from jumpscope.kit.template import bracketed, join
+from jumpscope_diffuthink.models import SHELF
+from jumpscope_diffuthink.orders import SLOT
+
+MAX_SAMPLES = 65_536
+MAX_HOLES = 2**18
+"""Samples times holes."""
+
+EXAMPLES = {
+    "story": "One day, a little [girl] went to the [park] with her [mom] to [play].",
+    "feeling": "Tom was very [happy] because he [found] a big [red ball].",
+    "pronouns": "Lily lost [her] doll, so Ben gave her [his] toy.",
+    "opening": "Once upon a time, [there was a small dog named Max.]",
+    "scattered": "T[h]e [s]u[n w]as [sh]ini[n]g an[d ]th[e] b[ir]ds [w]er[e] si[ng]in[g].",
+    "agreement": "The [king] near the cat [has lost his] [hat].",
+    "pair": "The [boy has lost his] hat.",
+    "odds": "The king has lost his [hat].",
+    "accent": "The girl is eating her [purée].",
+}
+TEMPLATES = {name: join(bracketed(example)) for name, example in EXAMPLES.items()}
+
+
+class InfillParams(Params):
+    template: str = param(
+        TEMPLATES["story"],
+        "The text to complete: ~ is one missing byte, and \\~ a tilde.",
+        editor="template",
+        examples=tuple(EXAMPLES.values()),
+    )
+    model: str = param(
+        "stories",
+        "stories writes simple English; grammar knows a tiny language whose exact law is known.",
+        named=SHELF.names,
+        file="Models (*.safetensors *.pt)",
+    )
+    networks: Literal["learned", "true"] = param(
+        "learned",
+        "The trained network, or the grammar's exact posterior in its place.",
+        label="Network",
+        when=lambda p: p.model == "grammar" or p.networks == "true",
+    )
+    order: str = param("confidence", "Which guesses are committed first.", slot=SLOT)
+    budget: float = param(
+        0.5,
+        "The entropy, in bits, that one step may commit beyond its most uncertain byte.",
+        low=0,
+        high=1000,
+        slider=(0, 8),
+        when=lambda p: p.order == "entropy",
+    )
+    steps: int | None = param(
+        None,
+        "The most network calls to spend. Fewer than the holes means several bytes at once.",
+        low=1,
+        high=4096,
+        log=True,
+        slider=(1, 128),
+        unset="one a hole",
+    )
+    temperature: float = param(
+        1.0,
+        "1 draws from the model; 0 always takes its likeliest byte.",
+        low=0,
+        high=100,
+        slider=(0, 2),
+    )
+    samples: int = param(
+        32, "Fills drawn together.", low=1, high=MAX_SAMPLES, log=True, slider=(1, 2048)
+    )
+    valid_utf8: bool = param(
+        True,
+        "Never draw a control byte, or one that breaks UTF-8. Off shows the raw model.",
+        label="Valid UTF-8 only",
+        advanced=True,
+    )
+    precision: Literal["auto", "float32"] = param(
+        "auto",
+        "auto runs large batches in bfloat16, where the processor is faster at that.",
+        advanced=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_for_grammar(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The default template is no sentence of the grammar, which has a default of its own."""
+        story = TEMPLATES["story"]
+        if given.get("model") == "grammar" and given.get("template", story) == story:
+            return given | {"template": TEMPLATES["agreement"]}
+        return given
+
+
+def _grammar(example: str, **settings: Any) -> dict[str, Any]:
+    return {"model": "grammar", "template": TEMPLATES[example], "samples": 1024, **settings}
+
+
+_REFERENCE = {"order": "diffuthink", "steps": 12, "temperature": 0.8}
+PRESETS: dict[str, dict[str, Any]] = {
+    "A story, a byte a step": {},
+    "DiffuThink's 12 steps at 0.8": _REFERENCE,
+    "As many as entropy allows": {"order": "entropy", "template": TEMPLATES["scattered"]},
+    "Beside the exact posterior": _grammar("agreement"),
+    "Ranking guesses distorts 70/30": _grammar("odds", networks="true", order="diffuthink"),
+    "All at once: impossible pairs": _grammar("pair", networks="true", steps=1),
+    "é takes two bytes": _grammar("accent"),
+}
+COMPARISONS: dict[str, list[dict[str, Any]]] = {
+    "Four orders": [
+        {"order": order} for order in ("confidence", "diffuthink", "random", "left_to_right")
+    ],
+    "Fewer steps": [{"steps": steps} for steps in (None, 4, 2, 1)],
+    "Temperatures": [{"temperature": temperature} for temperature in (1.0, 0.0, 0.5, 1.5)],
+}
+SWEEPS = {
+    "Accuracy against network calls": Sweep(
+        "steps", (1, 2, 3, 4, 6, 8, 12, 19), "accuracy", "network_calls", _grammar("agreement")
+    ),
+    "Distortion against temperature": Sweep(
+        "temperature", (0, 0.25, 0.5, 0.75, 1, 1.5, 2), "distance", None, _grammar("agreement")
+    ),
+    "Variety against temperature": Sweep(
+        "temperature", (0, 0.25, 0.5, 0.75, 1, 1.25, 1.5), "distinct_fraction"
+    ),
+}

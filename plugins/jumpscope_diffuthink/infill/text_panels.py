@@ -1,0 +1,141 @@
+"""The panels that show one sample as text."""
+
+from typing import Any
+
+import numpy as np
+
+from jumpscope.api import Axis, Colour, Heatmap, Ink, Message, TokenGrid, View
+from jumpscope_diffuthink.glyphs import byte_name, glyphs
+from jumpscope_diffuthink.infill.focus import Focus, Row, Turn
+from jumpscope_diffuthink.infill.page import (
+    COMMITTED,
+    DISCARDED,
+    PALETTE,
+    PROPOSED,
+    SHADED,
+    Cells,
+    page,
+    wrap,
+)
+from jumpscope_diffuthink.network import MASK, Denoiser
+
+MOST_ROWS = 48
+WIDE, SQUAT = 16, 5
+"""Shapes for `wrap`."""
+LEGEND: dict[str, tuple[Ink, Colour]] = {
+    "given": (Ink.PLAIN, "accent"),
+    "proposed": (Ink.SOFT, PALETTE[PROPOSED]),
+    "committed": (Ink.SOLID, PALETTE[COMMITTED]),
+    "discarded": (Ink.STRUCK, PALETTE[DISCARDED]),
+}
+ONE_HOLE = Message("This takes two holes, and the template has one.")
+
+
+def _names(tokens: Row) -> list[str]:
+    return ["" if token == MASK else byte_name(token) for token in tokens.tolist()]
+
+
+def _tips(tokens: Row, notes: Any) -> list[str]:
+    entries = enumerate(zip(_names(tokens), np.broadcast_to(notes, len(tokens)), strict=True))
+    return [f"byte {place + 1}: {name or 'a hole'}, {note}" for place, (name, note) in entries]
+
+
+def _ranks(turn: Turn, verb: str) -> list[str]:
+    ranks = {position: rank + 1 for rank, position in enumerate(turn.ranking)}
+    return [f"{verb}, ranked {ranks.get(n)} of {len(ranks)}" for n in range(len(turn.before))]
+
+
+def text(focus: Focus) -> TokenGrid:
+    """The text with each hole's present guess, and under it the guess just thrown away."""
+    template, coming = focus.turns[0].before, focus.turns[-1]
+    given, open_now = template != MASK, focus.tokens == MASK
+    shown = coming.guessed
+    committed_at = np.sum([turn.open for turn in focus.turns], 0)
+    notes = [f"committed in step {step}" if step else "given" for step in committed_at]
+    upper = Cells(
+        np.where(open_now, _names(shown), glyphs(focus.tokens.tolist())),
+        np.select([given, open_now], [Ink.PLAIN, Ink.SOFT], Ink.SOLID),
+        np.where(open_now, PROPOSED, COMMITTED),
+        _tips(shown, np.where(open_now, _ranks(coming, "proposed"), notes)),
+        (np.arange(len(shown)) == focus.position) & (focus.pinned is not None or open_now),
+    )
+    last = focus.turns[max(focus.taken - 1, 0)]
+    lost = open_now & (focus.taken > 0)
+    lower = Cells(
+        np.where(lost, _names(last.guessed), ""),
+        np.where(lost, Ink.STRUCK, Ink.NONE),
+        DISCARDED,
+        _tips(last.guessed, _ranks(last, "discarded")),
+    )
+    return page(wrap(template.tolist(), WIDE), [upper, lower], focus.holes, "hole", LEGEND)
+
+
+def reveal_order(focus: Focus, steps: int) -> TokenGrid:
+    """A row a step and a column a hole; on a long run, the latest rows."""
+    first = max(len(focus.turns) - MOST_ROWS, 0)
+    shape = max(min(steps, MOST_ROWS), len(focus.turns) - first), len(focus.holes)
+    names = np.full(shape, "", "U2")
+    inks, colours = np.full(shape, Ink.HOLE), np.full(shape, COMMITTED)
+    for row, turn in enumerate(focus.turns[first:]):
+        done = first + row < focus.taken
+        was_open, kept = turn.open[focus.holes], turn.kept[focus.holes] & done
+        names[row] = _names(turn.guessed[focus.holes])
+        inks[row] = np.where(kept, Ink.SOLID, Ink.SOFT)
+        colours[row, was_open & ~kept] = PROPOSED
+    positions = [str(position + 1) for position in focus.holes]
+    columns = Axis("position", ticks=positions, selects="hole", selected=focus.hole)
+    return TokenGrid(names, inks, colours, PALETTE, Axis("step", offset=first), columns)
+
+
+def _shaded(
+    focus: Focus, tokens: Row, values: Row, notes: list[str], ringed: list[int], selects: str
+) -> TokenGrid:
+    """`tokens`, with the bytes of the largest `values` [L] picked out."""
+    share = values / max(values.max(), 1e-3)
+    plain = np.where(tokens == MASK, Ink.HOLE, Ink.PLAIN)
+    cells = Cells(
+        glyphs(tokens.tolist()),
+        np.select([share >= 0.5, share >= 0.15], [Ink.SOLID, Ink.SOFT], plain),
+        SHADED,
+        _tips(tokens, notes),
+        np.isin(range(len(tokens)), ringed),
+    )
+    legend = {"most": (Ink.SOLID, PALETTE[SHADED]), "some": (Ink.SOFT, PALETTE[SHADED])}
+    lines = wrap(focus.turns[0].before.tolist(), SQUAT)
+    return page(lines, [cells], focus.holes, selects, legend)
+
+
+def _attended(focus: Focus, network: Denoiser) -> Row:
+    """Where the hole looks, as a mean over the heads: [layers, L], less the boundary's share."""
+    frame, length = network.config.frame, len(focus.tokens)
+    tokens = focus.beliefs.tensor([[*frame, *focus.turn.before.tolist(), *frame]]).long()
+    weights = network.attention(tokens, (tokens == MASK).float().mean(1))
+    from_hole = weights[:, 0, :, len(frame) + focus.position].mean(1)
+    return from_hole.narrow(1, len(frame), length).numpy(force=True)
+
+
+def attention(focus: Focus, network: Denoiser) -> TokenGrid:
+    weights = _attended(focus, network).mean(0)
+    notes = [f"{weight:.1%} of the attention" for weight in weights]
+    weights[focus.position] = 0
+    return _shaded(focus, focus.turn.before, weights, notes, [focus.position], "hole")
+
+
+def attention_by_layer(focus: Focus, network: Denoiser) -> Heatmap:
+    return Heatmap(
+        _attended(focus, network),
+        Axis("layer"),
+        Axis("position", selected=focus.position),
+        label="attention",
+        scale="log",
+        limits=(0.003, 1),
+    )
+
+
+def dependence(focus: Focus) -> View:
+    if len(focus.holes) < 2:
+        return ONE_HOLE
+    tokens, first, second = focus.pair
+    bits = focus.beliefs.dependence(tokens, first).information().numpy(force=True)
+    notes = [f"shares {value:.3f} bits with byte {first + 1}" for value in bits]
+    return _shaded(focus, tokens, bits, notes, [first, second], "partner")

@@ -1,0 +1,57 @@
+"""What the denoiser is trained to do: hide bytes at random, and be scored on guessing them."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from jumpscope_diffuthink.network import MASK, PAD, Denoiser
+
+RUNS = (1, 1, 1, 1, 1, 3, 1, 6)
+"""Rows take turns to be masked in runs of these lengths, since people hide whole words."""
+
+
+def in_runs(uniform: Tensor) -> Tensor:
+    """`uniform` [B, L], with each number repeated along its row's run."""
+    rows, length = uniform.shape
+    row = torch.arange(rows, device=uniform.device)[:, None]
+    runs = row.new_tensor(RUNS)[row % len(RUNS)]
+    places = torch.arange(length, device=uniform.device) + row // len(RUNS) % runs
+    return uniform.gather(1, places // runs)
+
+
+def corrupt(clean: Tensor, maskable: Tensor, noise: Tensor, uniform: Tensor) -> Tensor:
+    """Mask each `maskable` byte of `clean` [B, L] with probability `noise` [B], and one at least.
+
+    Where `uniform` [B, L] repeats along a row, neighbours are masked together.
+    """
+    uniform = uniform.masked_fill(~maskable, 2.0)
+    hidden = uniform < noise[:, None]
+    hidden.scatter_(1, uniform.argmin(1, keepdim=True), True)
+    return clean.masked_fill(hidden, MASK)
+
+
+def predict(network: Denoiser, noisy: Tensor) -> Tensor:
+    """Logits [B, L, 256], with each row's masked fraction as its noise level, as in sampling."""
+    logits: Tensor = network(noisy, (noisy == MASK).sum(1) / (noisy != PAD).sum(1))
+    return logits.float()
+
+
+def masked_losses(logits: Tensor, clean: Tensor, noisy: Tensor) -> Tensor:
+    """-log p(clean byte) [B, L] at the masks, and 0 elsewhere."""
+    targets = clean.masked_fill(noisy != MASK, PAD).flatten()
+    losses = F.cross_entropy(logits.flatten(0, 1), targets, ignore_index=PAD, reduction="none")
+    return losses.view_as(clean)
+
+
+def masked_loss(logits: Tensor, clean: Tensor, noisy: Tensor, by_row: bool = False) -> Tensor:
+    """The mean over all masks, as DiffuThink takes it, or `by_row`, over each row's masks first.
+
+    By row, lightly masked rows count as much as the rest, as in the diffusion bound.
+    """
+    losses, masks = masked_losses(logits, clean, noisy), noisy == MASK
+    return (losses.sum(1) / masks.sum(1)).mean() if by_row else losses.sum() / masks.sum()
+
+
+def accuracy(guesses: Tensor, clean: Tensor, noisy: Tensor) -> float:
+    """The share of masks at which `guesses` has the true byte."""
+    return float((guesses == clean)[noisy == MASK].float().mean())

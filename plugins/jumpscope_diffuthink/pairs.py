@@ -1,0 +1,54 @@
+"""How two holes depend on each other.
+
+One call gives each hole's marginal, and bytes committed together are drawn from the product
+p(a) p(b). Their joint is p(a) p(b | a), which takes a second call with `a` filled in.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from jumpscope_diffuthink.orders import entropy_bits
+
+Reader = Callable[[Tensor], Tensor]
+"""Tokens [B, L] to each position's probabilities [B, L, 256], which are 0 where a byte is known."""
+
+MOST_BYTES = 12
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """The likeliest `bytes` [A] of one hole, and every other hole's law once each is filled in."""
+
+    marginals: Tensor
+    """[L, 256]"""
+    bytes: Tensor
+    chances: Tensor
+    """[A]: p(a)."""
+    given: Tensor
+    """[A, L, 256]: p(b | a)."""
+
+    @classmethod
+    def of(cls, read: Reader, tokens: Tensor, position: int) -> "Dependence":
+        marginals = read(tokens[None])[0]
+        chances, likeliest = marginals[position].topk(MOST_BYTES)
+        chances, likeliest = chances[chances > 0], likeliest[chances > 0]
+        filled = tokens.repeat(len(likeliest), 1)
+        filled[:, position] = likeliest
+        return cls(marginals, likeliest, chances, read(filled))
+
+    def joint(self, partner: int) -> Tensor:
+        """[A, 256]"""
+        return self.chances[:, None] * self.given[:, partner]
+
+    def product(self, partner: int) -> Tensor:
+        """[A, 256]"""
+        return torch.outer(self.chances, self.marginals[partner])
+
+    def information(self) -> Tensor:
+        """[L]: the bits that each hole shares with this one, H(b) - H(b | a)."""
+        shares = self.chances / self.chances.sum()
+        mixture = torch.tensordot(shares, self.given, 1)
+        return (entropy_bits(mixture) - shares @ entropy_bits(self.given)).clamp(min=0)

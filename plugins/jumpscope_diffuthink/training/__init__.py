@@ -1,0 +1,1 @@
+"""`text.train`: from a text file to a model."""

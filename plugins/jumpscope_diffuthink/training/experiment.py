@@ -1,0 +1,131 @@
+"""`text.train`: fit a denoiser to a text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from jumpscope.api import Panel, Selection, Shown, Table
+from jumpscope.kit.modules import with_weights
+from jumpscope.kit.precision import mixed_precision
+from jumpscope.kit.training import Progress, Training
+from jumpscope_diffuthink.models import SHELF
+from jumpscope_diffuthink.network import Config, Denoiser
+from jumpscope_diffuthink.objective import corrupt, in_runs, masked_loss, predict
+from jumpscope_diffuthink.training.corpus import BOUNDARY, HELD_OUT_ROWS, is_text
+from jumpscope_diffuthink.training.exam import PERCENTS, QUICK_ROWS, Exam
+from jumpscope_diffuthink.training.params import GRAMMAR, TrainParams
+from jumpscope_diffuthink.training.preview import Preview, examples
+from jumpscope_diffuthink.training.source import read_source
+
+
+class Train(Training[TrainParams, Denoiser]):
+    id = "text.train"
+    group = "Text"
+    title = "Training a byte-level denoiser"
+    Params = TrainParams
+    shelf = SHELF
+    opens = ("text.infill", "model")
+
+    def prepare(self) -> None:
+        super().prepare()
+        params = self.params
+        self.source = read_source(params, self.draws)
+        self.exam = Exam(self.source.corpus, self.draws)
+        self.shape = Config(params.width, params.heads, params.layers, params.length + 2, BOUNDARY)
+        self._latest: tuple[object, Preview] | None = None
+
+    def build(self) -> Denoiser:
+        return Denoiser(self.shape)
+
+    def loss(self, network: Denoiser, index: int) -> Tensor:
+        clean = self.source.corpus.batch(self.draws, index, self.params.batch)
+        rows = len(clean)
+        # Evenly spaced noise levels, with one random shift, make a step's loss less variable.
+        spread = torch.arange(rows, device=self.device) / rows
+        noise = self.source.corpus.noise((spread + self.draws.uniform("noise", index, 1)) % 1)
+        uniform = in_runs(self.draws.uniform("masks", index, *clean.shape))
+        noisy = corrupt(clean, is_text(clean), noise, uniform)
+        with mixed_precision(self.device):
+            logits = predict(network, noisy)
+        return masked_loss(logits, clean, noisy, by_row=True)
+
+    def held_out_loss(self, network: Denoiser) -> float:
+        return self.exam.loss(network)
+
+    def config(self) -> Mapping[str, Any]:
+        return asdict(self.shape) | {"grammar": self.params.data == GRAMMAR}
+
+    def describe(self) -> str:
+        return (
+            f"A byte-level denoiser for `text.infill`, for texts of up to {self.params.length} "
+            "bytes. `accuracy_N` is the share of masked bytes that it gets right with N% masked, "
+            f"on {HELD_OUT_ROWS:,} held-out examples.\n\nData: {self.source.about}"
+        )
+
+    def stored(self, weights: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
+        return {name: tensor.half() for name, tensor in weights.items()}
+
+    def _preview(self, state: Progress[Denoiser]) -> Preview:
+        """Of the best weights so far, as they would be saved; made again only when they change."""
+        if self._latest is None or self._latest[0] is not state.best:
+            network = with_weights(self.build, self.stored(state.best), self.device)
+            self._latest = state.best, Preview(network, self.exam, self.draws)
+        return self._latest[1]
+
+    def _ceiling(self, rows: int) -> dict[int, float]:
+        known = self.params.data == GRAMMAR
+        return {percent: self.exam.best_accuracy(percent, rows) for percent in PERCENTS if known}
+
+    @cached_property
+    def _quick_ceiling(self) -> list[float]:
+        return list(self._ceiling(QUICK_ROWS).values())
+
+    def samples(self, state: Progress[Denoiser]) -> list[str]:
+        return self._preview(state).written
+
+    def show(self, state: Progress[Denoiser], selection: Selection) -> Iterable[Shown]:
+        preview, begun = self._preview(state), bool(state.losses)
+        yield Panel(
+            "What was read",
+            Table(["", ""], list(self.source.facts.items())),
+            "If this is right, press Play to train.",
+            extra=begun,
+        )
+        yield Panel(
+            "Examples",
+            lambda: Table(["text"], [[text] for text in examples(self.exam.clean)]),
+            "A few of those kept for testing.",
+            width=1.6,
+            extra=begun,
+        )
+        if begun:
+            yield self.loss_panel(state, "nats per masked byte")
+            yield Panel(
+                "Samples",
+                lambda: Table(["text"], [[text] for text in preview.written]),
+                "Written from nothing but holes, with the best weights so far.",
+                width=1.6,
+            )
+        yield Panel(
+            "Accuracy",
+            lambda: preview.accuracy_bars(self._quick_ceiling),
+            f"Masked bytes guessed right, in {QUICK_ROWS} test examples.",
+        )
+        yield Panel(
+            "Guesses",
+            lambda: preview.guesses,
+            "Test examples with half their bytes hidden, and the likeliest byte for each.",
+            width=1.6,
+        )
+
+    def report(self, state: Progress[Denoiser]) -> dict[str, float]:
+        network = self._preview(state).network
+        return {
+            **{f"accuracy_{n}": self.exam.accuracy(network, n, HELD_OUT_ROWS) for n in PERCENTS},
+            **{f"exact_accuracy_{n}": best for n, best in self._ceiling(HELD_OUT_ROWS).items()},
+            "loss": self.exam.loss(network),
+        }

@@ -1,0 +1,63 @@
+"""The settings of `text.train`."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from jumpscope.api import InputError, param
+from jumpscope.kit.training import TrainingParams
+
+GRAMMAR = "grammar"
+SEPARATOR = "|"
+MAX_ACTIVATIONS = 2**24
+"""Batch times length times width times layers, which sets the memory that a step takes."""
+
+
+class TrainParams(TrainingParams):
+    data: str = param(
+        GRAMMAR,
+        f"A plain text file, or the built-in grammar. Put {SEPARATOR} between several files.",
+        named=lambda: [GRAMMAR],
+        file="Text (*.txt *.md *.txt.gz)",
+    )
+    layout: Literal["auto", "prose", "lines"] = param(
+        "auto",
+        "Learn from windows of running prose, or from each line as one example.",
+        label="Read as",
+        when=lambda p: p.data != GRAMMAR,
+    )
+    steps: int = param(3000, "Optimiser steps.", low=1, high=10**6, log=True, slider=(100, 20_000))
+    length: int = param(
+        128, "The longest text that the model takes, in bytes.", low=8, high=1024, advanced=True
+    )
+    width: int = param(64, "Features for each byte.", low=8, high=1024, log=True, advanced=True)
+    layers: int = param(2, "Transformer blocks.", low=1, high=24, advanced=True)
+    heads: int = param(4, "Attention heads in a block.", low=1, high=16, advanced=True)
+    batch: int = param(32, "Examples in a step.", low=1, high=1024, log=True, advanced=True)
+    mix: tuple[float, ...] = param(
+        (),
+        "For several files of prose, each one's share of the training; by default, its size.",
+        advanced=True,
+        when=lambda p: SEPARATOR in p.data or bool(p.mix),
+    )
+    restore_capitals: bool = param(
+        False,
+        "Give an all-lower-case file the capitals that the other files use.",
+        advanced=True,
+        when=lambda p: SEPARATOR in p.data,
+    )
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if self.width % (2 * self.heads):
+            raise InputError(
+                f"width must be a multiple of twice the heads, {2 * self.heads}; got {self.width}",
+                "width",
+            )
+        if (size := self.batch * self.length * self.width * self.layers) > MAX_ACTIVATIONS:
+            raise InputError(
+                f"batch × length × width × layers must be at most {MAX_ACTIVATIONS:,}; "
+                f"got {size:,}",
+                "batch",
+            )
+        return self

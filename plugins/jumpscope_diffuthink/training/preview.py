@@ -1,0 +1,74 @@
+"""What one set of weights can do, in pictures."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from torch import Tensor
+
+from jumpscope.api import Axis, Bars, Ink, Layer, Plot, TokenGrid
+from jumpscope.kit.draws import Draws
+from jumpscope_diffuthink.fused import FusedDenoiser
+from jumpscope_diffuthink.glyphs import decode, glyphs, printable
+from jumpscope_diffuthink.network import MASK, Denoiser
+from jumpscope_diffuthink.orders import ORDERS
+from jumpscope_diffuthink.sampler import Sampler
+from jumpscope_diffuthink.training.corpus import is_text
+from jumpscope_diffuthink.training.exam import PERCENTS, QUICK_ROWS, Exam
+from jumpscope_diffuthink.utf8 import Utf8
+
+ROWS = 7
+LONGEST_SAMPLE = 64
+COLUMNS = 40
+
+
+def examples(clean: Tensor) -> list[str]:
+    """The first rows as text, less any character that a window cuts in two."""
+    texts = (bytes(row[is_text(row)].tolist()).decode(errors="ignore") for row in clean[:ROWS])
+    return [printable(text) for text in dict.fromkeys(texts)]
+
+
+class Preview:
+    def __init__(self, network: Denoiser, exam: Exam, draws: Draws) -> None:
+        self.network, self._exam, self._draws = network, exam, draws
+
+    @cached_property
+    def written(self) -> list[str]:
+        """Samples of a typical length, a byte a step."""
+        length = min(int(is_text(self._exam.clean).sum(1).median()), LONGEST_SAMPLE)
+        blank = self._exam.clean.new_full((ROWS, length), MASK)
+        predictor, order = FusedDenoiser(self.network), ORDERS["confidence"]
+        sampler = Sampler(predictor, order, self._draws, length, length, utf8=Utf8(blank[0]))
+        return [decode(row) for row in sampler.finish(sampler.state(blank)).tokens.tolist()]
+
+    @cached_property
+    def _accuracies(self) -> list[float]:
+        return [self._exam.accuracy(self.network, percent, QUICK_ROWS) for percent in PERCENTS]
+
+    def accuracy_bars(self, ceiling: Sequence[float]) -> Plot:
+        layers: list[Layer] = [Bars(self._accuracies, numbered=True, label="model")]
+        if ceiling:
+            layers.append(Bars(ceiling, label="best possible", colour="truth"))
+        masked = Axis("bytes masked", ticks=[f"{percent}%" for percent in PERCENTS])
+        return Plot(layers, masked, Axis("accuracy", (0, 1.15)))
+
+    @cached_property
+    def guesses(self) -> TokenGrid:
+        noisy = self._exam.at(50, ROWS)
+        filled = self._exam.guesses(self.network, noisy).where(noisy == MASK, noisy)
+        clean = self._exam.clean[:ROWS]
+        parts = filled, is_text(clean), noisy == MASK, filled != clean
+        tokens, present, hidden, wrong = (t[:, 1:-1][:, :COLUMNS].numpy(force=True) for t in parts)
+        return TokenGrid(
+            np.where(present, [glyphs(row) for row in tokens.clip(max=255).tolist()], ""),
+            np.select([~present, wrong, hidden], [Ink.NONE, Ink.SOLID, Ink.SOFT], Ink.PLAIN),
+            wrong.astype(int),
+            ("accent", "red"),
+            Axis(ticks=()),
+            Axis(ticks=()),
+            legend={
+                "given": (Ink.PLAIN, "accent"),
+                "right": (Ink.SOFT, "accent"),
+                "wrong": (Ink.SOLID, "red"),
+            },
+        )

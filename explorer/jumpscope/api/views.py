@@ -159,6 +159,7 @@ class Logo(View):
     colours: Sequence[Colour]
     positions: Axis = Axis("position")
     truth: Array = None
+    name: str = "samples"
 
 
 @dataclass(frozen=True)

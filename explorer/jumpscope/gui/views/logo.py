@@ -39,7 +39,7 @@ class LogoWidget(Canvas[Logo]):
 
     def _rows(self) -> dict[str, NDArray[Any]]:
         truth = {} if self.view.truth is None else {"exact": self.view.truth}
-        return {"samples": self.view.frequencies, **truth}
+        return {self.view.name: self.view.frequencies, **truth}
 
     def scales(self) -> tuple[Scale, Scale]:
         return Scale.of_cells(self.view.positions, len(self.view.frequencies)), Scale()

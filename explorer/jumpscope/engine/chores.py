@@ -31,7 +31,7 @@ class Chores:
         """Those on screen, in the order of their turns."""
 
     def find(self, key: Hashable, work: Work) -> Chore:
-        chore = self._kept[key] = self._kept.pop(key, None) or Chore(work)
+        chore = self._kept[key] = self._kept.pop(key) if key in self._kept else Chore(work)
         if len(self._kept) > KEPT:
             del self._kept[next(iter(self._kept))]
         return chore

@@ -114,5 +114,5 @@ def figure_table(figures: Mapping[int, Mapping[str, float]], names: Sequence[str
         known = exact.pop() if len(exact) == 1 else None
         values = [report.get(key, np.nan) for report in reports]
         rows.append([key.replace("_", " "), *values, np.nan if known is None else known])
-    headers = ["", *(names[lane].replace(", ", "\n") for lane in figures), "exact"]
+    headers = ["", *(names[lane].replace(", ", "\n") for lane in figures), "truth"]
     return Table(headers, rows, colours=[None, *(LANE_COLOURS[lane] for lane in figures), None])

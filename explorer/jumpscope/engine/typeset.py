@@ -1,5 +1,6 @@
 """LaTeX to SVG outlines."""
 
+import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree import ElementTree
@@ -19,6 +20,7 @@ class Typeset:
 
 @lru_cache(maxsize=1024)
 def typeset(tex: str) -> Typeset:
+    warnings.filterwarnings("ignore", category=DeprecationWarning, module="zia(math|font)")
     import ziamath
 
     ziamath.config.svg2 = False  # Qt reads SVG 1

@@ -1,5 +1,6 @@
 """An experiment's presets and settings."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -44,7 +45,10 @@ class Form(QWidget):
         super().__init__()
         self._editor, self._theme = editor, theme
         self._shown: tuple[Any, ...] = ()
-        self._presets = {DEFAULTS: {}, **editor.player.experiment.presets}
+        self._presets: dict[str, Mapping[str, Any]] = {
+            DEFAULTS: {},
+            **editor.player.experiment.presets,
+        }
         self.presets = Menu(theme, "Settings worth seeing")
         self.presets.setAccessibleName("Preset")
         self.presets.setPlaceholderText("Presets")
@@ -106,7 +110,7 @@ class Form(QWidget):
 
     def _matching_preset(self) -> int:
         """The last that gives the present settings, so that a named one wins over the defaults."""
-        for place, settings in reversed(list(enumerate(self._presets.values()))):
+        for place, settings in list(enumerate(self._presets.values()))[::-1]:
             try:
                 if self._editor.checked(settings) == self._editor.params:
                     return place

@@ -14,8 +14,16 @@ from jumpscope.gui.views.roulette import Roulette
 from jumpscope.gui.whatif import WhatIf
 from jumpscope.gui.widgets import button, column, elided, icon_button, label, row, with_role
 
-HEIGHT = 122
-MENU_ENTRIES = 36
+HEIGHT = 126
+LISTED, MENU_ENTRIES = 5, 64
+
+
+def _ranked(found: Explanation) -> list[int]:
+    return sorted(range(len(found.alternatives)), key=lambda n: -found.probabilities[n])
+
+
+def _entry(found: Explanation, place: int) -> tuple[str, str]:
+    return found.alternatives[place].replace("\t", " "), number(found.probabilities[place], 2)
 
 
 class Inspector(QFrame):
@@ -26,6 +34,7 @@ class Inspector(QFrame):
         self.inspection = Inspection(0)
         self.event_title = elided("muted")
         self.note = elided("caption")
+        self.likeliest = elided("caption")
         self.formula = FormulaWidget(theme)
         self.roulette = Roulette(theme)
         self.roulette.chosen.connect(self._force)
@@ -41,10 +50,13 @@ class Inspector(QFrame):
         top.setAlignment(self.dismiss, Qt.AlignmentFlag.AlignTop)
         for widget in (self.formula, self.roulette):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        body = row(self.formula, self.roulette, gap=theme.px(18))
+        halves = column(self.formula, self.note), column(self.roulette, self.likeliest)
+        for half in halves:
+            half.setStretch(0, 1)
+        body = row(*halves, gap=theme.px(18))
         body.setStretch(0, 9)
         body.setStretch(1, 11)
-        layout = column(top, body, self.note)
+        layout = column(top, body)
         layout.setStretchFactor(body, 1)
         layout.setContentsMargins(theme.px(12), theme.px(7), theme.px(9), theme.px(5))
         self.setLayout(layout)
@@ -58,6 +70,8 @@ class Inspector(QFrame):
         self.note.setText(found.formula.note if found else "")
         self.formula.draw(found.formula if found else Formula(()))
         self.roulette.draw(found)
+        best = (" ".join(_entry(found, n)) for n in _ranked(found)[:LISTED]) if found else ()
+        self.likeliest.setText("Likeliest:  " + "  ·  ".join(best) if found else "")
         self.others.setVisible(bool(found and found.forces))
 
     def _list_alternatives(self) -> None:
@@ -65,10 +79,8 @@ class Inspector(QFrame):
         inspection, found = self.inspection, self.inspection.explanation
         if found is None:
             return
-        ranked = sorted(range(len(found.forces)), key=lambda n: -found.probabilities[n])
-        for place in [n for n in ranked if n != found.taken][:MENU_ENTRIES]:
-            name = found.alternatives[place].replace("&", "&&").replace("\t", " ")
-            action = self.menu.addAction(f"{name}\t{number(found.probabilities[place])}")
+        for place in [n for n in _ranked(found) if n != found.taken][:MENU_ENTRIES]:
+            action = self.menu.addAction("\t".join(_entry(found, place)).replace("&", "&&"))
             # Bound to this event, since playback may move on while the menu is open.
             action.triggered.connect(partial(self._fork, inspection.index, found, place))
 

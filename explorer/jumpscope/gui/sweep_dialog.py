@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from jumpscope.api import Sweep
 from jumpscope.engine import sweep as sweeps
 from jumpscope.engine.catalog import Failure
+from jumpscope.engine.overlay import EXACT
 from jumpscope.engine.settings import spell
 from jumpscope.gui.controls.numbers import slider_stops
 from jumpscope.gui.editor import Editor
@@ -18,7 +20,7 @@ POINTS = 7
 
 
 class SweepDialog(QDialog):
-    """Once it is accepted, `sweep` is one that the experiment allows."""
+    chosen = Signal(Sweep)
 
     def __init__(
         self, editor: Editor, figures: Sequence[str], theme: Theme, parent: QWidget
@@ -26,17 +28,17 @@ class SweepDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Sweep")
         self._editor = editor
-        self.sweep: Sweep | None = None
         self.setting, self.figure, self.against = Menu(theme), Menu(theme), Menu(theme)
         for name, setting in editor.settings.items():
             if setting.applies(editor.params) and setting.kind in ("whole", "number"):
                 self.setting.addItem(setting.label, name)
         self.against.addItem("the setting", None)
         for name in figures:
-            if not name.startswith(sweeps.EXACT):
+            if not name.startswith(EXACT):
                 for menu in (self.figure, self.against):
                     menu.addItem(name.replace("_", " "), name)
-        self.values = QLineEdit(minimumWidth=theme.px(260))
+        self.values = QLineEdit()
+        self.values.setMinimumWidth(theme.px(260))
         self.seeds = QSpinBox(minimum=1, maximum=sweeps.MAX_SEEDS, value=Sweep.seeds)
         self.seeds.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.error = label(role="error", wrap=True)
@@ -77,5 +79,5 @@ class SweepDialog(QDialog):
         except Exception as error:
             say(self.error, Failure.of(error).summary)
         else:
-            self.sweep = sweep
+            self.chosen.emit(sweep)
             self.accept()

@@ -81,7 +81,7 @@ class Tools(QWidget):
                 editor.refuse(Failure.of(error))
             elif player.scene and player.scene.experiment == scene.experiment:
                 dialog = SweepDialog(editor, figures.result(), theme, window)
-                dialog.accepted.connect(lambda: dialog.sweep and what_if.start_sweep(dialog.sweep))
+                dialog.chosen.connect(what_if.start_sweep)
                 dialog.finished.connect(dialog.deleteLater)
                 dialog.open()
 

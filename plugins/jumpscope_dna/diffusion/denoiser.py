@@ -47,5 +47,5 @@ class Denoiser(nn.Module):
         *body, last = self.blocks
         for block in body:
             x = block(x, condition)
-        log_d = self.head(self.norm(last(x, condition, wanted=holes))).log_softmax(-1)
+        log_d: Tensor = self.head(self.norm(last(x, condition, wanted=holes))).log_softmax(-1)
         return log_d.new_zeros(tokens.numel(), 4).index_copy(0, holes, log_d).view(*tokens.shape, 4)

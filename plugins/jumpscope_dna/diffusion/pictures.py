@@ -48,7 +48,7 @@ def gc_panel(tokens: Tokens, truth: Reference) -> Panel:
         x = Axis("GC fraction", (edges[0], edges[-1]))
         return Plot(layers, x, Axis("share", (0, min(1.05, 1.7 * tallest))))
 
-    return Panel("GC histogram", plot, "G and C written so far; bars should end on the outline.")
+    return Panel("GC histogram", plot, "G and C so far; it should end on the outline.")
 
 
 def logo_panel(

@@ -37,7 +37,9 @@ def four_ways(assembly: Assembly, truth: Reference, draws: Draws) -> Iterator[St
         way = replace(assembly, rule=choice.value, count=min(assembly.count, COMPARED_SAMPLES))
         tokens = yield from _finish(way, draws, done, len(guidance.CHOICES))
         results[choice.name] = measure(tokens, assembly.model.data.motif, truth.target)
-        rows = [[way, *(found.get(n, np.nan) for n in shown)] for way, found in results.items()]
+        rows: list[list[str | float]] = [
+            [way, *(found.get(n, np.nan) for n in shown)] for way, found in results.items()
+        ]
         table = Table(["guidance", "on target", "GC", "motif", "distinct"], rows)
         yield (done + 1) / len(guidance.CHOICES), table
 

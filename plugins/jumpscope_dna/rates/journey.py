@@ -39,7 +39,7 @@ class Journey:
 
     def marginal_h(self, t: Floats | float) -> Floats:
         """h_t = p_t / pi, which turns the noise process round."""
-        return noised(self.data, t) / UNIFORM
+        return np.asarray(noised(self.data, t) / UNIFORM)
 
     def target_h(self, t: Floats | float) -> Floats:
         return chance_of_target(self.data, self.classifier, t)
@@ -60,7 +60,8 @@ class Journey:
         """[STEPS, from, to], from rates held constant over substeps that shrink toward t = 0."""
         roots = np.linspace(np.sqrt(self.times[:-1]), np.sqrt(self.times[1:]), SUBSTEPS + 1)
         middles, durations = ((roots[1:] + roots[:-1]) / 2) ** 2, np.abs(np.diff(roots**2, axis=0))
-        return reduce(np.matmul, transition(self.rates(self.process, middles), durations))
+        pieces = transition(self.rates(self.process, middles), durations)
+        return np.asarray(reduce(np.matmul, pieces))
 
     @cached_property
     def marginals(self) -> Floats:

@@ -40,7 +40,9 @@ class Mixture:
 
     def mass(self, tokens: Tokens, target: Target | None = None) -> Mass:
         # A mask agrees with every base, so it has probability 1: [L, 5, C].
-        agreement = np.pad(self.letters, [(0, 0), (0, 0), (0, 1)], constant_values=1).T.swapaxes(0, 1)
+        agreement = np.pad(self.letters, [(0, 0), (0, 0), (0, 1)], constant_values=1).T.swapaxes(
+            0, 1
+        )
         joint = np.tile(self.weights, (len(tokens), 1))  # [B, C]
         for position in range(self.length):
             joint *= agreement[position, tokens[:, position]]
@@ -59,7 +61,7 @@ class Mixture:
         short = wanted - gc_counts(tokens)[:, None] - (masked @ planted_gc.T).astype(int)
 
         def reaching(trials: Tokens, successes: Tokens) -> Floats:
-            return joint * self._tails[self._level, trials.clip(0), successes.clip(0)]
+            return np.asarray(joint * self._tails[self._level, trials.clip(0), successes.clip(0)])
 
         here, is_free = reaching(free, short), self._free[..., None]
         after = np.tensordot(here, self.letters * ~is_free, 1)
@@ -84,7 +86,9 @@ class Mixture:
                 behind[i + 1] = np.einsum("bs,bst->bt", behind[i], transfer[i])
                 ahead[-2 - i] = np.einsum("bst,bt->bs", transfer[-1 - i], ahead[-1 - i])
             here += behind[-1, :, -1]
-            after += letters * np.einsum("ibs,ibsa->bia", behind[:-1], ahead[1:, :, moves.argmax(2).T])
+            after += letters * np.einsum(
+                "ibs,ibsa->bia", behind[:-1], ahead[1:, :, moves.argmax(2).T]
+            )
         return Mass(here, after)
 
     def census(self, motif: str, target: Target | None = None) -> Floats:
@@ -111,7 +115,9 @@ class Mixture:
 def _binomial_tails(length: int, p: float) -> Floats:
     """[n, k]: the chance of at least k successes in n trials."""
     counts = range(length + 1)
-    exactly = np.array([[math.comb(n, k) * p**k * (1 - p) ** (n - k) for k in counts] for n in counts])
+    exactly = np.array(
+        [[math.comb(n, k) * p**k * (1 - p) ** (n - k) for k in counts] for n in counts]
+    )
     return np.asarray(exactly[:, ::-1].cumsum(1)[:, ::-1])
 
 

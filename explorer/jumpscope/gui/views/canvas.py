@@ -1,5 +1,6 @@
 """A pyqtgraph view with two axes, over which subclasses paint their marks in pixels."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from jumpscope.gui.widgets import column, plain_tip
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+FEW_NAMES = 8
 
 
 @dataclass(frozen=True)
@@ -229,6 +231,9 @@ class Canvas(ViewWidget[V]):
         if scale.names is not None:
             names = scale.names
             longest = self._widest([max(names, key=len, default="")])
+            if len(names) <= FEW_NAMES:  # A long name may lean over its short neighbours.
+                pairs = map("".join, itertools.pairwise(names))
+                longest = self._widest(list(pairs)) / 2
             need = 0.92 * line if side == "left" else longest + 0.5 * line
             crowding = need * len(names) / max(pixels, 1)
             stride = 1 if crowding <= 1 else 2 ** math.ceil(math.log2(crowding))

@@ -68,7 +68,7 @@ class ColourScale:
             shares[values < 0] = np.nan
         places = np.nan_to_num(shares.clip(0, 1) * 255, nan=256).astype(np.intp)
         table = np.vstack([self._ramp(theme), theme.rgb(blank).astype(np.uint8)])
-        return table.take(places, 0)
+        return np.asarray(table.take(places, 0))
 
     @staticmethod
     def width(canvas: Canvas[Any], label: str) -> float:

@@ -81,7 +81,9 @@ class Grid(Canvas[G]):
         cell, rows_by_columns = self.cell(0, 0), self.shape[0] * self.shape[1]
         width = QFontMetricsF(self.theme.font(20)).horizontalAdvance(longest) / 20
         size = min(
-            cell.height() * 0.72 / self.theme.zoom, (cell.width() - 4) / (width or 1), largest
+            cell.height() * (0.92 if cell.height() < 13 else 0.72) / self.theme.zoom,
+            (cell.width() - 4) / (width or 1),
+            largest,
         )
         legible = size * self.theme.zoom >= SMALLEST_TEXT and rows_by_columns <= MOST_TEXTS
         return size if legible else None

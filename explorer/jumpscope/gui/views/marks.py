@@ -9,7 +9,10 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from jumpscope.api import Band, Bars, Histogram, Layer, Lines, Rule, Scatter
 from jumpscope.gui.views.base import number
-from jumpscope.gui.views.canvas import Canvas, pg
+from jumpscope.gui.views.canvas import Canvas
+
+# isort: split
+import pyqtgraph as pg  # after PySide6, or it would choose another Qt binding
 
 BAR_WIDTH = 0.72
 THICK_POINTS = 260
@@ -71,9 +74,9 @@ def paint(layer: Layer, painter: QPainter, canvas: Canvas[Any]) -> None:
         case Rule():
             area = canvas.area
             painter.setPen(canvas.pen(layer.colour, 1.5, dashed=layer.dashed))
-            if layer.x is not None and np.isfinite(x := _near(canvas.px(float(layer.x)))):
+            if layer.x is not None and np.isfinite(x := float(_near(canvas.px(layer.x)))):
                 painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-            if layer.y is not None and np.isfinite(y := _near(canvas.py(float(layer.y)))):
+            if layer.y is not None and np.isfinite(y := float(_near(canvas.py(layer.y)))):
                 painter.drawLine(QLineF(area.left(), y, area.right(), y))
 
 
@@ -134,7 +137,8 @@ def _bars(bars: Bars, painter: QPainter, canvas: Canvas[Any]) -> None:
         if bars.edits:
             painter.setPen(canvas.pen(colour, 2))
             painter.setBrush(theme.colour("paper"))
-            grip = QRectF(box.center().x() - theme.px(9), box.top() - theme.px(3), 0, theme.px(6))
+            tip = box.bottom() if bars.heights[place] < 0 else box.top()
+            grip = QRectF(box.center().x() - theme.px(9), tip - theme.px(3), 0, theme.px(6))
             painter.drawRoundedRect(grip.adjusted(0, 0, theme.px(18), 0), theme.px(3), theme.px(3))
             painter.setBrush(Qt.BrushStyle.NoBrush)
         if bars.numbered and np.isfinite(height := float(bars.heights[place])):

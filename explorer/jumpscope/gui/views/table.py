@@ -87,9 +87,9 @@ class TableWidget(ViewWidget[Table]):
         metrics = QFontMetrics(self.theme.font(SMALL + 1))
         for place, cells in enumerate(zip(view.columns, *view.rows[:ROWS_MEASURED], strict=True)):
             widths = [metrics.size(0, _text(cell)).width() for cell in cells]
-            widths[0] += self.theme.px(8) * bool(view.colours and view.colours[place])
+            widths[0] += self.theme.px(17) * bool(view.colours and view.colours[place])
             widest = max(widths)
-            self._needs[place] = max(self._needs[place], widest + self.theme.px(15))
+            self._needs[place] = max(self._needs[place], widest + self.theme.px(14))
         self._share_room()
         if view.selected is None:
             self.grid.clearSelection()
@@ -99,7 +99,7 @@ class TableWidget(ViewWidget[Table]):
     def _share_room(self) -> None:
         px, room = self.theme.px, self.width() - self.theme.px(10)
         for place, need in enumerate(self._needs):
-            self.grid.setColumnWidth(place, max(need * room // sum(self._needs), need * 3 // 4))
+            self.grid.setColumnWidth(place, max(need * room // sum(self._needs), need * 7 // 8))
         height = (self.height() - px(24)) // max(self._model.rowCount(), 1)
         self.grid.verticalHeader().setDefaultSectionSize(min(max(height, px(18)), px(28)))
 

@@ -150,7 +150,7 @@ class Driver:
         files, middle = QMimeData(), self.window.rect().center()
         files.setUrls([QUrl.fromLocalFile(path)])
         gesture = Qt.DropAction.CopyAction, files, LEFT, Qt.KeyboardModifier.NoModifier
-        QApplication.sendEvent(self.window, QDragEnterEvent(middle, *gesture))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(middle), *gesture))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(middle), *gesture))
         self.settle()
 

@@ -99,7 +99,8 @@ class TokenGrid(View):
 
     `colours` indexes `palette`. Where rows and columns mean nothing, as in wrapped text, give each
     cell an id (negative for none): a click puts `{selects: id}` in the selection. `tips` replace
-    the hover text, and `legend` explains each (ink, colour).
+    the hover text, and `legend` explains each (ink, colour). Where lanes would be too narrow side by
+    side, give a `line`, the gist in one row, and theirs are stacked.
     """
 
     text: Array
@@ -114,6 +115,7 @@ class TokenGrid(View):
     selects: str | None = None
     tips: Array = None
     legend: Mapping[str, tuple[Ink, Colour]] = field(default_factory=dict)
+    line: "TokenGrid | None" = None
 
 
 @dataclass(frozen=True, eq=False)

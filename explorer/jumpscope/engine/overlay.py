@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from jumpscope.api import (
     Plot,
     Rule,
     Table,
+    TokenGrid,
     View,
 )
 from jumpscope.engine.names import LANE_COLOURS
@@ -55,7 +56,16 @@ def combine(views: Mapping[int, View], names: Sequence[str], lead: int) -> View:
         return views[lead]
     if manners == {"overlay"} and len(axes) == 1:
         return _overlay(plots, names, lead if lead in plots else min(plots))
+    lines = [view.line for view in views.values() if isinstance(view, TokenGrid) and view.line]
+    if len(lines) == len(views) and len({line.text.shape for line in lines}) == 1:
+        return _stacked(lines, [names[lane] for lane in views])
     return Tiles(list(views.values()), list(views), [names[lane] for lane in views])
+
+
+def _stacked(lines: Sequence[TokenGrid], names: Sequence[str]) -> TokenGrid:
+    arrays = (name for name, value in vars(lines[0]).items() if isinstance(value, np.ndarray))
+    rows: Any = {name: np.vstack([getattr(line, name) for line in lines]) for name in arrays}
+    return replace(lines[0], rows=Axis(ticks=names), **rows)
 
 
 def _is_own(layer: Layer) -> bool:

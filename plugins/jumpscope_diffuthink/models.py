@@ -1,5 +1,6 @@
 """Opens model files: Jumpscope's safetensors, and DiffuThink's own `.pt` checkpoints."""
 
+import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -7,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import safetensors
 import torch
 from torch import Tensor
 
@@ -18,6 +20,7 @@ from jumpscope_diffuthink.fused import FusedDenoiser
 from jumpscope_diffuthink.network import MASK, Config, Denoiser
 
 SHELF = Shelf("text")
+TYPICAL_AT_MOST = 56
 BFLOAT16_FROM = 2**13
 """Tokens times width."""
 
@@ -47,6 +50,17 @@ class Model:
 def find(name: str, device: torch.device) -> Model:
     """The model with this name on the shelf, or at this path."""
     return _load(SHELF.find(name), device)
+
+
+def typical_length(name: str) -> int:
+    """Of the texts that a model learned from; 0 if its file does not say, or cannot be read."""
+    try:
+        with safetensors.safe_open(SHELF.find(name), "np") as file:
+            return min(
+                int(json.loads(file.metadata()["config"])["typical_length"]), TYPICAL_AT_MOST
+            )
+    except Exception:  # `find` will say what is wrong with it.
+        return 0
 
 
 @kept_loaded

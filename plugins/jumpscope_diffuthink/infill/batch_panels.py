@@ -1,50 +1,64 @@
 """The panels that count over all the samples."""
 
+import re
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from torch import Tensor
 
-from jumpscope.api import Axis, Bars, Layer, Plot, Table
+from jumpscope.api import Axis, Bars, Colour, Plot, Table
 from jumpscope_diffuthink.glyphs import SPACE, decode, printable
 from jumpscope_diffuthink.grammar import Posterior
-from jumpscope_diffuthink.infill.figures import Fill, exact_tally, tally
+from jumpscope_diffuthink.infill.figures import Fill, Law, exact_tally, tally
 from jumpscope_diffuthink.network import MASK
+from jumpscope_diffuthink.sampler import State
 
 MOST_BARS = 6
-LETTERS_ON_AXIS = 42
+LETTERS_ON_AXIS = 48
 """About how many fit under the bars."""
 MOST_ROWS = 200
 
 
-def _spelled(fill: Fill) -> str:
-    text = printable(decode(fill, "_"))
-    return "".join(SPACE if c == " " and n in (0, len(text) - 1) else c for n, c in enumerate(text))
-
-
-def gap_tally(tokens: Tensor, gap: list[int], posterior: Posterior | None) -> Plot:
-    """Against the exact law the bars hold their places, and count only the finished fills."""
-    drawn = tally(tokens, gap)
-    exact = exact_tally(posterior, gap) if posterior else {}
-    room = min(max(LETTERS_ON_AXIS // (len(gap) + 1), 2), MOST_BARS)
-    shown = list(islice(exact or drawn, room))
-    names, heights = list(map(_spelled, shown)), [drawn.get(fill, 0.0) for fill in shown]
-    if not exact:
-        bars = Bars(heights, colours=["amber" if MASK in fill else "accent" for fill in shown])
-        return Plot([bars], Axis(ticks=names), Axis("share", (0, 1.08 * heights[0])))
-    truths = [exact[fill] for fill in shown]
-    if rest := exact.keys() - set(shown):
-        names.append("other")
-        heights.append(sum(drawn.get(fill, 0.0) for fill in rest))
-        truths.append(sum(exact[fill] for fill in rest))
-    wrong = sum(share for fill, share in drawn.items() if fill not in exact and MASK not in fill)
-    layers: list[Layer] = [
-        Bars([*heights, 0], label="samples"),
-        Bars([*np.zeros(len(heights)), wrong], colour="red"),
-        Bars([*truths, 0], label="exact", colour="truth"),
+def _labels(fills: list[Fill], bars: int) -> list[str]:
+    """Spaces at the ends are made visible, and a fill too long for its bar loses its middle."""
+    half = LETTERS_ON_AXIS // bars // 2
+    texts = (re.sub("^ | $", SPACE, printable(decode(fill, "_"))) for fill in fills)
+    return [
+        text if len(text) <= 2 * half else f"{text[: half - 1]}…{text[-half:]}" for text in texts
     ]
-    top = 1.1 * max(*heights, *truths, wrong)
-    return Plot(layers, Axis(ticks=[*names, "wrong"]), Axis("share", (0, top)))
+
+
+def gap_tally(state: State, gap: list[int], posterior: Posterior | None) -> Plot:
+    """The commonest fills of `gap`; or, where the exact law is known, its own commonest."""
+    drawn = tally(state.tokens, gap)
+    room = min(max(LETTERS_ON_AXIS // (len(gap) + 1), 2), MOST_BARS)
+    if posterior is None:
+        shown = list(islice(drawn, room))
+        colours: list[Colour] = ["amber" if MASK in fill else "accent" for fill in shown]
+        bars = Bars([drawn[fill] for fill in shown], colours=colours)
+        names = [*_labels(shown, room), *[""] * (room - len(shown))]
+        return Plot([bars], Axis(ticks=names), Axis("share", (0, 1.08 * drawn[shown[0]])))
+
+    exact = exact_tally(posterior, gap)
+    shown = list(islice(exact, room))
+    bins = {fill: min(place, len(shown)) for place, fill in enumerate(exact)}
+    rest = ["other", "wrong"] if len(exact) > len(shown) else ["wrong"]
+    names = [*_labels(shown, len(shown) + len(rest)), *rest]
+
+    def binned(law: Law) -> Any:
+        shares = [share * (MASK not in fill) for fill, share in law.items()]
+        return np.bincount([bins.get(fill, len(names) - 1) for fill in law], shares, len(names))
+
+    finished, truth = binned(drawn), binned(exact)
+    guessed = binned(tally(state.coming.guessed, gap)) if state.coming else finished
+    layers = [
+        Bars(guessed, base=finished, label="proposed", colour="amber"),
+        Bars(finished, label="committed"),
+        Bars(finished * (truth == 0), colour="red"),
+        Bars(truth, label="exact", colour="truth"),
+    ]
+    return Plot(layers, Axis(ticks=names), Axis("share", (0, 1.08 * max(*guessed, *truth))))
 
 
 def whole_fills(tokens: Tensor, posterior: Posterior | None) -> Table:

@@ -90,11 +90,7 @@ class Infill(Experiment[InfillParams, State]):
         return self.sampler.step(state)
 
     def adopt(self, state: State, index: int) -> State:
-        """Go on from the same text; but another template, or batch, has a past of its own."""
-        began = state.trail[0].before if state.trail else state.tokens
-        same = torch.equal(began, self.template.repeat(self.params.samples, 1))
-        if not same or (self.sampler.utf8 and self.sampler.utf8.broken(state.tokens)):
-            return self.advance(self.start(), 0, min(index, self.steps))
+        """Propose the coming step afresh. If the new schedule is already over, so is the run."""
         forced = state.coming.forced if state.coming else ()
         state = self.sampler.state(state.tokens, state.trail, forced)
         return self.sampler.finish(state) if index >= self.steps else state
@@ -154,4 +150,4 @@ class Infill(Experiment[InfillParams, State]):
             yield Notice(f"There is no exact answer: {NO_FIT}. The last four examples do.")
         yield explanation.header(focus)
         network = self.model.network if self.params.networks == "learned" else None
-        yield from layout.panels(focus, state.tokens, network, self.posterior)
+        yield from layout.panels(focus, state, network, self.posterior)

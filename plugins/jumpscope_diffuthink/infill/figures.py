@@ -45,18 +45,15 @@ def noise_floor(law: Law, count: int) -> float:
 
 
 def _is_text(tokens: list[int]) -> bool:
-    if MASK in tokens:
-        return False
     return bytes(tokens).decode(errors="ignore").encode() == bytes(tokens)
 
 
 def measure(tokens: Tensor, holes: Sequence[int], posterior: Posterior | None) -> dict[str, float]:
     """`accuracy` is the share of fills that are sentences of the grammar."""
     count, drawn = len(tokens), tally(tokens, holes)
-    figures = {
-        "distinct_fraction": len(drawn) / count,
-        "utf8_fraction": sum(map(_is_text, tokens.tolist())) / count,
-    }
+    figures = {"distinct_fraction": len(drawn) / count}
+    if finished := [row for row in tokens.tolist() if MASK not in row]:
+        figures["utf8_fraction"] = sum(map(_is_text, finished)) / len(finished)
     if posterior:
         exact = exact_tally(posterior, holes)
         figures |= {

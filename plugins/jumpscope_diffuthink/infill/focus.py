@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from jumpscope.api import Selection
+from jumpscope.api import Axis, Selection
 from jumpscope_diffuthink.network import MASK
 from jumpscope_diffuthink.orders import entropy_bits
 from jumpscope_diffuthink.pairs import Dependence
@@ -112,6 +112,12 @@ class Focus:
     def turn(self) -> Turn:
         """The coming turn, or the one that committed the hole."""
         return self.turns[self.last_open(self.position)]
+
+    @property
+    def axis(self) -> Axis:
+        """A place for each hole."""
+        positions = [str(position + 1) for position in self.holes]
+        return Axis("position", ticks=positions, selects="hole", selected=self.hole)
 
     @property
     def gap(self) -> list[int]:

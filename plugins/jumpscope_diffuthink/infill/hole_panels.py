@@ -15,6 +15,7 @@ from jumpscope_diffuthink.sampler import temper
 
 CANDIDATES, CONFIDENCE, ENTROPY = "Candidates", "Confidence", "Entropy"
 MOST_CANDIDATES = 7
+FAINTEST = 1e-4
 PAIR_BYTES = 4
 NEGLIGIBLE = 0.01
 """A pair is impossible if its joint is under this share of its product."""
@@ -30,8 +31,7 @@ def _by_hole(focus: Focus, measure: int, axis: Axis) -> Plot:
         Bars(values * still_open, label="open", colour="amber"),
         Bars(values * ~still_open, label="committed"),
     ]
-    names = [byte_name(byte) for byte in focus.turns[-1].guessed[focus.holes].tolist()]
-    return Plot(layers, Axis(ticks=names, selects="hole", selected=focus.hole), axis)
+    return Plot(layers, focus.axis, axis)
 
 
 def confidence(focus: Focus) -> Plot:
@@ -51,7 +51,7 @@ def candidates(focus: Focus, exact: bool) -> Plot:
         for (byte,), share in exact_tally(posterior, [position]).items():
             truth[byte] = share
     likeliest = model.maximum(truth).topk(MOST_CANDIDATES)
-    shown = likeliest.indices[likeliest.values > 0].tolist()
+    shown = likeliest.indices[likeliest.values > FAINTEST].tolist()
     if guess not in shown:
         shown = [*shown[: MOST_CANDIDATES - 1], guess]
     kept = focus.tokens[position] != MASK
@@ -69,7 +69,7 @@ def candidates(focus: Focus, exact: bool) -> Plot:
         )
     if truth.any():
         layers.append(Bars(truth[shown], label="exact", colour="truth"))
-    names = [byte_name(byte) for byte in shown]
+    names = [*map(byte_name, shown), *[""] * (MOST_CANDIDATES - len(shown))]
     return Plot(layers, Axis(ticks=names), Axis("probability", (0, 1.02)))
 
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 
-from torch import Tensor
-
 from jumpscope.api import Panel
 from jumpscope_diffuthink.grammar import Posterior
 from jumpscope_diffuthink.infill import batch_panels, hole_panels, text_panels
 from jumpscope_diffuthink.infill.focus import Focus
 from jumpscope_diffuthink.network import Denoiser
+from jumpscope_diffuthink.sampler import State
 
 
 def panels(
-    focus: Focus, tokens: Tensor, network: Denoiser | None, posterior: Posterior | None
+    focus: Focus, state: State, network: Denoiser | None, posterior: Posterior | None
 ) -> Iterable[Panel]:
     """`network` is None when the exact posterior stands in for it."""
-    sampler, gap = focus.beliefs.sampler, focus.gap
+    sampler, gap, tokens = focus.beliefs.sampler, focus.gap, state.tokens
     budgeted, exact = sampler.order.count is not None, posterior is not None
     clashing = exact and sampler.steps < sampler.total
     yield Panel(
@@ -26,8 +25,8 @@ def panels(
     )
     yield Panel(
         "Tally",
-        lambda: batch_panels.gap_tally(tokens, gap, posterior),
-        f"Bytes {gap[0] + 1} to {gap[-1] + 1}, over {len(tokens):,} samples.",
+        lambda: batch_panels.gap_tally(state, gap, posterior),
+        f"What {len(tokens):,} samples have in the gap at byte {gap[0] + 1}.",
         width=1.3,
     )
     yield Panel(

@@ -36,14 +36,14 @@ def wrap(template: Sequence[int], aspect: float) -> list[range]:
 
 
 def page(
-    lines: Sequence[range],
+    lines: Sequence[Sequence[int]],
     rows: Sequence[Cells],
     holes: Sequence[int],
     selects: str,
     legend: Mapping[str, tuple[Ink, Colour]],
 ) -> TokenGrid:
     """Each line takes one row of cells for each of `rows`. A click on a hole `selects` it."""
-    length, width = lines[-1].stop, max(NARROWEST, *map(len, lines))
+    length, width = len(rows[0].text), max(NARROWEST, *map(len, lines))
     places = np.full((len(lines), width), length)
     for place, line in zip(places, lines, strict=True):
         place[: len(line)] = line

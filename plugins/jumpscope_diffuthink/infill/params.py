@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from jumpscope.api import Params, Sweep, param
 from jumpscope.kit.template import bracketed, join
-from jumpscope_diffuthink.models import SHELF
+from jumpscope_diffuthink.models import SHELF, typical_length
 from jumpscope_diffuthink.orders import SLOT
 
 MAX_SAMPLES = 65_536
@@ -19,8 +19,8 @@ EXAMPLES = {
     "pronouns": "Lily lost [her] doll, so Ben gave her [his] toy.",
     "opening": "Once upon a time, [there was a small dog named Max.]",
     "scattered": "T[h]e [s]u[n w]as [sh]ini[n]g an[d ]th[e] b[ir]ds [w]er[e] si[ng]in[g].",
-    "agreement": "The [king] near the cat [has lost his] [hat].",
-    "pair": "The [boy has lost his] hat.",
+    "agreement": "The [king] near the cat [has] lost [his] [hat].",
+    "pair": "The [boy] has lost [his] hat.",
     "odds": "The king has lost his [hat].",
     "accent": "The girl is eating her [purée].",
 }
@@ -39,14 +39,16 @@ class InfillParams(Params):
         "stories writes simple English; grammar knows a tiny language whose exact law is known.",
         named=SHELF.names,
         file="Models (*.safetensors *.pt)",
+        live=True,
     )
     networks: Literal["learned", "true"] = param(
         "learned",
         "The trained network, or the grammar's exact posterior in its place.",
         label="Network",
         when=lambda p: p.model == "grammar" or p.networks == "true",
+        live=True,
     )
-    order: str = param("confidence", "Which guesses are committed first.", slot=SLOT)
+    order: str = param("confidence", "Which guesses are committed first.", slot=SLOT, live=True)
     budget: float = param(
         0.5,
         "The entropy, in bits, that one step may commit beyond its most uncertain byte.",
@@ -54,6 +56,7 @@ class InfillParams(Params):
         high=1000,
         slider=(0, 8),
         when=lambda p: p.order == "entropy",
+        live=True,
     )
     steps: int | None = param(
         None,
@@ -63,6 +66,7 @@ class InfillParams(Params):
         log=True,
         slider=(1, 128),
         unset="one a hole",
+        live=True,
     )
     temperature: float = param(
         1.0,
@@ -70,6 +74,7 @@ class InfillParams(Params):
         low=0,
         high=100,
         slider=(0, 2),
+        live=True,
     )
     samples: int = param(
         32, "Fills drawn together.", low=1, high=MAX_SAMPLES, log=True, slider=(1, 2048)
@@ -88,12 +93,14 @@ class InfillParams(Params):
 
     @model_validator(mode="before")
     @classmethod
-    def _default_for_grammar(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """The default template is no sentence of the grammar, which has a default of its own."""
-        story = TEMPLATES["story"]
-        if given.get("model") == "grammar" and given.get("template", story) == story:
+    def _default_for_the_model(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The default template suits `stories` only. The user's own model starts from all holes."""
+        model, story = given.get("model", "stories"), TEMPLATES["story"]
+        if model == "stories" or given.get("template", story) != story:
+            return given
+        if model == "grammar":
             return given | {"template": TEMPLATES["agreement"]}
-        return given
+        return given | {"template": "~" * typical_length(str(model)) or story}
 
 
 def _grammar(example: str, **settings: Any) -> dict[str, Any]:
@@ -119,7 +126,7 @@ COMPARISONS: dict[str, list[dict[str, Any]]] = {
 }
 SWEEPS = {
     "Accuracy against network calls": Sweep(
-        "steps", (1, 2, 3, 4, 6, 8, 12, 19), "accuracy", "network_calls", _grammar("agreement")
+        "steps", (1, 2, 3, 4, 6, 8, 13), "accuracy", "network_calls", _grammar("agreement")
     ),
     "Distortion against temperature": Sweep(
         "temperature", (0, 0.25, 0.5, 0.75, 1, 1.5, 2), "distance", None, _grammar("agreement")

@@ -1,11 +1,12 @@
 """The panels that show one sample as text."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from jumpscope.api import Axis, Colour, Heatmap, Ink, Message, TokenGrid, View
-from jumpscope_diffuthink.glyphs import byte_name, glyphs
+from jumpscope_diffuthink.glyphs import SPACE, byte_name, glyphs
 from jumpscope_diffuthink.infill.focus import Focus, Row, Turn
 from jumpscope_diffuthink.infill.page import (
     COMMITTED,
@@ -20,6 +21,7 @@ from jumpscope_diffuthink.infill.page import (
 from jumpscope_diffuthink.network import MASK, Denoiser
 
 MOST_ROWS = 48
+LONGEST_LINE = 72
 WIDE, SQUAT = 16, 5
 """Shapes for `wrap`."""
 LEGEND: dict[str, tuple[Ink, Colour]] = {
@@ -67,7 +69,12 @@ def text(focus: Focus) -> TokenGrid:
         DISCARDED,
         _tips(last.guessed, _ranks(last, "discarded")),
     )
-    return page(wrap(template.tolist(), WIDE), [upper, lower], focus.holes, "hole", LEGEND)
+    whole = page(wrap(template.tolist(), WIDE), [upper, lower], focus.holes, "hole", LEGEND)
+    # A text that is too long for one line is cut down to its holes and the byte after each gap.
+    kept = ~given | np.roll(~given, 1) | (len(given) <= LONGEST_LINE)
+    legend = {name: look for name, look in LEGEND.items() if look[0] != Ink.STRUCK}
+    line = page([np.flatnonzero(kept).tolist()], [upper], focus.holes, "hole", legend)
+    return replace(whole, line=line)
 
 
 def reveal_order(focus: Focus, steps: int) -> TokenGrid:
@@ -82,9 +89,8 @@ def reveal_order(focus: Focus, steps: int) -> TokenGrid:
         names[row] = _names(turn.guessed[focus.holes])
         inks[row] = np.where(kept, Ink.SOLID, Ink.SOFT)
         colours[row, was_open & ~kept] = PROPOSED
-    positions = [str(position + 1) for position in focus.holes]
-    columns = Axis("position", ticks=positions, selects="hole", selected=focus.hole)
-    return TokenGrid(names, inks, colours, PALETTE, Axis("step", offset=first), columns)
+    rows = Axis("step", offset=first)
+    return TokenGrid(np.where(names == SPACE, "", names), inks, colours, PALETTE, rows, focus.axis)
 
 
 def _shaded(

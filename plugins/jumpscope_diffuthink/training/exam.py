@@ -6,6 +6,7 @@ from torch import Tensor
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.precision import mixed_precision
 from jumpscope_diffuthink import grammar
+from jumpscope_diffuthink.models import TYPICAL_AT_MOST
 from jumpscope_diffuthink.network import Denoiser
 from jumpscope_diffuthink.objective import accuracy, corrupt, masked_loss, predict
 from jumpscope_diffuthink.training.corpus import Corpus, is_text
@@ -18,6 +19,10 @@ class Exam:
     def __init__(self, corpus: Corpus, draws: Draws) -> None:
         self.clean, self._noise = corpus.held_out, corpus.noise
         self._uniform = draws.uniform("held-out masks", 0, *self.clean.shape)
+
+    @property
+    def typical_length(self) -> int:
+        return min(int(is_text(self.clean).sum(1).median()), TYPICAL_AT_MOST)
 
     def masked(self, noise: Tensor) -> Tensor:
         """The first rows, one for each of `noise`."""

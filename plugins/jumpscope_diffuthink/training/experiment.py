@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Panel, Selection, Shown, Table
+from jumpscope.kit.cards import plain
 from jumpscope.kit.modules import with_weights
 from jumpscope.kit.precision import mixed_precision
 from jumpscope.kit.training import Progress, Training
@@ -29,6 +30,11 @@ class Train(Training[TrainParams, Denoiser]):
     Params = TrainParams
     shelf = SHELF
     opens = ("text.infill", "model")
+
+    @staticmethod
+    def recognises(head: str) -> float:
+        """Any text will do, if no other experiment knows its format."""
+        return 0.1
 
     def prepare(self) -> None:
         super().prepare()
@@ -57,14 +63,16 @@ class Train(Training[TrainParams, Denoiser]):
         return self.exam.loss(network)
 
     def config(self) -> Mapping[str, Any]:
-        return asdict(self.shape) | {"grammar": self.params.data == GRAMMAR}
+        data = {"grammar": self.params.data == GRAMMAR, "typical_length": self.exam.typical_length}
+        return asdict(self.shape) | data
 
     def describe(self) -> str:
         return (
             f"A byte-level denoiser for `text.infill`, for texts of up to {self.params.length} "
             "bytes. `accuracy_N` is the share of masked bytes that it gets right with N% masked, "
-            f"on {HELD_OUT_ROWS:,} held-out examples.\n\nData: {self.source.about}"
-        )
+            f"on {HELD_OUT_ROWS:,} held-out examples.\n\nData: {plain(self.source.about)} "
+            + plain(self.params.credit)
+        ).strip()
 
     def stored(self, weights: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
         return {name: tensor.half() for name, tensor in weights.items()}
@@ -92,7 +100,7 @@ class Train(Training[TrainParams, Denoiser]):
         yield Panel(
             "What was read",
             Table(["", ""], list(self.source.facts.items())),
-            "If this is right, press Play to train.",
+            "If this is right, press Train.",
             extra=begun,
         )
         yield Panel(

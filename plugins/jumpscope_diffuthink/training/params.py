@@ -46,6 +46,9 @@ class TrainParams(TrainingParams):
         advanced=True,
         when=lambda p: SEPARATOR in p.data,
     )
+    credit: str = param(
+        "", "Whose text it is, for the model card.", advanced=True, when=lambda p: p.data != GRAMMAR
+    )
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:

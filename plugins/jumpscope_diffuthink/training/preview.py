@@ -18,7 +18,6 @@ from jumpscope_diffuthink.training.exam import PERCENTS, QUICK_ROWS, Exam
 from jumpscope_diffuthink.utf8 import Utf8
 
 ROWS = 7
-LONGEST_SAMPLE = 64
 COLUMNS = 40
 
 
@@ -35,7 +34,7 @@ class Preview:
     @cached_property
     def written(self) -> list[str]:
         """Samples of a typical length, a byte a step."""
-        length = min(int(is_text(self._exam.clean).sum(1).median()), LONGEST_SAMPLE)
+        length = self._exam.typical_length
         blank = self._exam.clean.new_full((ROWS, length), MASK)
         predictor, order = FusedDenoiser(self.network), ORDERS["confidence"]
         sampler = Sampler(predictor, order, self._draws, length, length, utf8=Utf8(blank[0]))

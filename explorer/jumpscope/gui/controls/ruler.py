@@ -98,11 +98,9 @@ class ByteRuler(QWidget):
         painter.setPen(Qt.PenStyle.NoPen)
         fill = theme.tint("accent", 0.26) if piece.hidden else theme.shades["paper"]
         painter.setBrush(QColor(fill))
-        for byte in range(piece.size):
-            cell = QRectF(box.left() + byte * unit + gap, 0, unit - 2 * gap, box.height())
-            painter.drawRoundedRect(cell, 3 * gap, 3 * gap)
+        painter.drawRoundedRect(box.adjusted(gap, 0, -gap, 0), 3 * gap, 3 * gap)
         painter.setFont(theme.font(min(15, 1.15 * unit / theme.zoom)))
-        painter.setPen(theme.colour("accent", 0.5) if piece.hidden else theme.colour("ink"))
+        painter.setPen(theme.colour("accent", 0.75) if piece.hidden else theme.colour("ink"))
         visible = piece.character.isprintable()
         painter.drawText(box, CENTRE, piece.character if visible else "·")
 

@@ -99,8 +99,8 @@ class TokenGrid(View):
 
     `colours` indexes `palette`. Where rows and columns mean nothing, as in wrapped text, give each
     cell an id (negative for none): a click puts `{selects: id}` in the selection. `tips` replace
-    the hover text, and `legend` explains each (ink, colour). Where lanes would be too narrow side by
-    side, give a `line`, the gist in one row, and theirs are stacked.
+    the hover text, and `legend` explains each (ink, colour). Where lanes would be too narrow side
+    by side, give a `line`, the gist in one row, and theirs are stacked.
     """
 
     text: Array

@@ -147,11 +147,11 @@ class Driver:
 
     def drop(self, path: Path) -> None:
         """Drop a file on the window."""
-        files, middle = QMimeData(), self.window.rect().center()
+        files, middle = QMimeData(), QPointF(self.window.rect().center())
         files.setUrls([QUrl.fromLocalFile(path)])
         gesture = Qt.DropAction.CopyAction, files, LEFT, Qt.KeyboardModifier.NoModifier
         QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(middle), *gesture))
-        QApplication.sendEvent(self.window, QDropEvent(QPointF(middle), *gesture))
+        QApplication.sendEvent(self.window, QDropEvent(middle, *gesture))
         self.settle()
 
     def card(self, title: str) -> Card:

@@ -93,6 +93,7 @@ class Card(QFrame):
             self.widget.failed.connect(self._fail, Qt.ConnectionType.QueuedConnection)
             self._column.addWidget(self.widget, 1)
         self.widget.draw(view)
+        self.widget.show()
 
     def _fail(self, reason: str) -> None:
         self._draw(Message(f"This panel could not be drawn. {reason}"))

@@ -38,7 +38,7 @@ def _first(focus: Focus, params: SampleParams, few: bool, editable: bool) -> lis
     if focus.slow:
         return [CHAINS, *STAGES, ENERGIES]
     if params.race:
-        return [CHAINS, ENERGIES, BY_STEP, BY_COST]
+        return [CHAINS, BY_STEP, BY_COST, ENERGIES]
     if focus.schedule.anneals:
         return [CHAINS, LOWEST, ENERGIES, HISTOGRAM]
     if not few:
@@ -61,19 +61,20 @@ def _panels(focus: Focus, params: SampleParams, law: Floats | None) -> Iterator[
     yield Panel(CHAINS, partial(moves.chains, focus), "Click a bit to flip it.", width=width)
     captions = {
         GRADIENT: f"{chain}: below 0, a flip goes downhill.",
-        PROPOSAL: f"{chain}'s next move is marked in red.",
+        PROPOSAL: f"{chain}'s next move is marked.",
         REVERSE: "The same, seen from the proposed state.",
         ACCEPTANCE: "Taken if the draw falls below the bar.",
     }
-    for name, caption in captions.items() if focus.move else ():
-        yield Panel(name, partial(moves.stage, focus, name), caption)
+    for name in () if focus.move is None else STAGES if focus.slow else (GRADIENT, PROPOSAL):
+        yield Panel(name, partial(moves.stage, focus, name), captions[name])
     for title, quantity in ((ENERGIES, ENERGY), (MAGNETISATIONS, MAGNETISATION)):
         yield Panel(title, partial(traces.trace, focus, quantity), traces.verdict(focus, quantity))
     yield Panel(HISTOGRAM, partial(traces.histogram, focus), "Where the chains spend their time.")
     yield Panel(TAYLOR, partial(moves.taylor, focus), "Off the line, the gradient misleads.")
     if not focus.kernel.sweeps:
         yield Panel("Latest flips", partial(moves.latest_flips, focus), "Click one to ask why.")
-    yield Panel(LOWEST, partial(moves.lowest, focus), _best(focus))
+    if focus.schedule.anneals or focus.energy.problem:
+        yield Panel(LOWEST, partial(moves.lowest, focus), _best(focus))
     yield Panel(BY_STEP, partial(traces.error, focus, False), "One chain's typical error.")
     yield Panel(BY_COST, partial(traces.error, focus, True), "A gradient costs two evaluations.")
     if law is not None:

@@ -27,9 +27,10 @@ MAX_BASES = 2**23
 
 @dataclass(frozen=True)
 class Account:
-    """What was understood of a user's file, as plain text."""
+    """As plain text: what was `read` from a user's file, and the `use` that is made of it."""
 
-    facts: Sequence[tuple[str, str]]
+    read: Sequence[tuple[str, str]]
+    use: Sequence[tuple[str, str]]
     cautions: Sequence[str]
 
 

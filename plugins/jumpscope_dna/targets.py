@@ -95,24 +95,25 @@ class LabelledTarget:
         return met
 
     @cached_property
-    def skill(self) -> dict[str, float]:
-        """The shares that the predictor passes, of held-out sequences on and off the target."""
+    def _trial(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Whether the predictor passes each held-out sequence on the target, and each off it."""
         passed = self.predictor.passes(self.sequences[self.held_out])
         met = self.outcomes[self.held_out]
-        groups = {"predictor_hit_rate": passed[met], "predictor_false_rate": passed[~met]}
-        return {name: float(group.mean()) for name, group in groups.items() if len(group)}
+        return passed[met], passed[~met]
 
     def figures(self, tokens: Tokens) -> dict[str, float]:
         """How much of `target_rate` is prediction, and how far to trust that."""
-        return {"predicted_fraction": float(self._predicted(tokens).mean()), **self.skill}
+        names = "predicted_fraction", "predictor_hit_rate", "predictor_false_rate"
+        groups = zip(names, (self._predicted(tokens), *self._trial), strict=True)
+        return {name: float(group.mean()) for name, group in groups if len(group)}
 
     @property
     def caveat(self) -> str:
-        text = f"For sequences that are not in the data, “{self.label}” is only a prediction"
-        if len(self.skill) < 2:
-            return f"{text}, and too few were held out to test it."
-        hits, false = self.skill.values()
-        return f"{text}: held out, {hits:.0%} of true cases pass, and {false:.0%} of the rest."
+        hits, errors = (f"{group.sum():,} of {len(group):,}" for group in self._trial)
+        return (
+            f"For new sequences, “{self.label}” is a prediction. Of the held-out ones it passes "
+            f"{hits} on the target, and {errors} off it."
+        )
 
 
 Target = GCTarget | MotifTarget | MeasuredTarget | LabelledTarget

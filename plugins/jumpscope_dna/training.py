@@ -100,6 +100,12 @@ class Train(Training[TrainParams, Network]):
     def build(self) -> Network:
         return Network(self.data)
 
+    def initialise(self, network: Network) -> None:
+        if self.from_file:  # From h = 1/2: a small file overfits before a wild start is undone.
+            for name, weights in network.classifiers.named_parameters():
+                if name.endswith("weight") and len(weights) == 1:
+                    torch.nn.init.zeros_(weights)
+
     def _losses(
         self, network: Network, clean: Tensor, met: Tensor, rows: int, draws: Draws, step: int
     ) -> dict[str, Tensor]:
@@ -171,7 +177,9 @@ class Train(Training[TrainParams, Network]):
         )
         if not (account := self.data.account):
             return f"{opening.format(targets)}Data: {self.data.about}"
-        facts = "\n".join(f"- {name}: {plain(fact)}" for name, fact in account.facts)
+        facts = "\n".join(
+            f"- {name}: {plain(fact)}" for name, fact in (*account.read, *account.use)
+        )
         notes = [*account.cautions, *self._caveats, "The model file holds the kept sequences."]
         return f"{opening.format(plain(targets))}{facts}\n\n{plain(' '.join(notes))}"
 
@@ -208,12 +216,12 @@ class Train(Training[TrainParams, Network]):
         yield Panel(
             "Samples",
             lambda: pictures.sample_grid(tokens, truth.target),
-            f"Guided to {truth.target.label}, with the best weights so far.",
+            f"{len(tokens)} guided to {truth.target.label}, with the best weights so far.",
         )
         yield pictures.logo_panel(tokens, truth)
         yield pictures.gc_panel(tokens, truth)
         if account:
-            yield preview.account_panel(account, extra=True)
+            yield from preview.account_panels(account, extra=True)
 
     def report(self, state: Progress[Network]) -> dict[str, float]:
         losses, tokens = self._best_losses(state), self._sample(state)

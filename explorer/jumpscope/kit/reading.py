@@ -22,7 +22,12 @@ def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES
         raise InputError(f"cannot read {path}: {reason}", field) from error
     if len(content) > limit:
         raise InputError(f"{name} holds more than the limit of {limit / 2**20:g} MB", field)
-    decoded = from_bytes(content).best()
+    # Sequences and tables look like noise beside prose, so allow much of it and favour UTF-8.
+    readings = from_bytes(content, threshold=1.0)
+    favoured = set() if b"\0" in content else {"ascii", "utf_8"}
+    decoded = min(
+        readings, key=lambda r: favoured.isdisjoint(r.could_be_from_charset), default=None
+    )
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError(f"{name} is not a text file", field)
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -20,7 +20,8 @@ DEFAULT_SHARE = 0.25
 MOTIF_LENGTH = 6
 ENOUGH_OF_A_CLASS = 10
 _NEGATIVE = re.compile(
-    r"(non|not |no |neg|inactive|unbound|background|control|random|shuffled).*|-1?|0|n|no|false|f"
+    r"(non|not |no |neg|inactive|unbound|background|control|random|shuffled).*"
+    r"|-1?|0|n|no|off|low|other|false"
 )
 
 
@@ -94,7 +95,7 @@ def _class_index(labels: Labels, values: Floats, wanted: str | None) -> int:
             np.flatnonzero(counts).tolist(),
             key=lambda n: (
                 bool(_NEGATIVE.fullmatch(names[n])),
-                counts[n] < ENOUGH_OF_A_CLASS,
+                -counts[n].clip(max=ENOUGH_OF_A_CLASS),
                 counts[n],
             ),
         )

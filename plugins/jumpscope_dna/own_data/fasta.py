@@ -1,9 +1,10 @@
 """FASTA. A `key=value` in the titles, as in ">site7 label=donor", is read as a column."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
-from jumpscope_dna.own_data.records import Column, Records
+from jumpscope_dna.own_data.records import ABOVE_THE_DATA, Column, Records, limit_cells
 
 COMMENTS = ("#", ";", "!")
 TITLES_SEARCHED, MOST_KEYS = 1000, 32
@@ -16,7 +17,7 @@ def content(lines: Iterable[str]) -> Iterator[str]:
     return (line for line in map(str.strip, lines) if line and not line.startswith(COMMENTS))
 
 
-def read_fasta(lines: Iterable[str]) -> Records:
+def read_fasta(lines: Sequence[str]) -> Records:
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
     sequences: list[str] = []
@@ -26,8 +27,10 @@ def read_fasta(lines: Iterable[str]) -> Records:
         if len(sequences) < TITLES_SEARCHED:
             for key in [key for key in pairs if key not in cells][: MOST_KEYS - len(cells)]:
                 cells[key] = [""] * len(sequences)
+        limit_cells(len(sequences), len(cells))
         for key, column in cells.items():
             column.append(pairs.get(key, ""))
         sequences.append(sequence.translate(_NUMBERING))
     columns = [Column(key, column) for key, column in cells.items()]
-    return Records("FASTA", sequences, "record", range(1, len(sequences) + 1), columns)
+    left_out = {ABOVE_THE_DATA: sum(1 for _ in takewhile(lambda s: s[0] != ">", content(lines)))}
+    return Records("FASTA", sequences, "record", range(1, len(sequences) + 1), columns, left_out)

@@ -12,6 +12,7 @@ from jumpscope_dna.own_data.tables import find_layout, read_table
 
 HEAD_LINES = 500
 RECORDS_JUDGED = 200
+MOST_LINES = 2**24
 PROTEIN = "it holds protein sequences, and this model learns DNA or RNA"
 OTHER_FORMATS = {
     "FASTQ": re.compile(r"\s*@.*\n[A-Za-z.]+\n\+"),
@@ -48,6 +49,8 @@ def _shares(records: Records) -> tuple[float, float]:
 def read_records(text: str, sequence_column: str | None = None) -> Records:
     if other := _other_format(text):
         raise InputError(f"it is in {other} format; convert it to FASTA", "data")
+    if text.count("\n") > MOST_LINES:
+        raise InputError(f"it has more than the limit of {MOST_LINES:,} lines", "data")
     lines = text.split("\n")
     head = lines[:HEAD_LINES]
     if not _is_fasta(head) and (layout := find_layout(head)):

@@ -16,7 +16,9 @@ MOST_CLASSES, MOST_NUMBERED_CLASSES = 100, 10
 CELLS_JUDGED = 2000
 MISSING = {"", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#num!", "?"}
 MISSING_NUMBER = {"-", "–", "—", ".", "none", "nd", "n.d."}
-_IDENTIFIER = re.compile(r"(.* )?(id|name|index|accession)|no\.?|#|row|unnamed: \d+")
+_BOOKKEEPING = re.compile(
+    r"(.* )?(id|name|index|accession|length|start|end|strand)|chr(om(osome)?)?|no|#|row|unnamed: .*"
+)
 _LABEL = re.compile(r"label|class|category|target|y|activity|expression|measurement|score|value")
 
 
@@ -42,7 +44,7 @@ def _is_numeric(cells: list[str]) -> bool:
 
 def _could_be_labels(column: Column) -> bool:
     cells = _filled(column)
-    if not cells or _IDENTIFIER.fullmatch(folded(column.name)):
+    if not cells or _BOOKKEEPING.fullmatch(folded(column.name)):
         return False
     if _is_numeric(cells):  # anything but the rows' own numbers
         counting = (enumerate(column.cells, first) for first in (0, 1))
@@ -89,6 +91,8 @@ def _measurements(records: Records, column: Column, params: FileParams) -> Float
                 f"which is not a number with a decimal {decimal}",
                 "data",
             )
+    if all(value is None for value in values.values()):
+        raise InputError(f"{short(column.name)} holds no numbers", "target_column")
     return np.array([values[cell] for cell in column.cells], float)
 
 
@@ -114,6 +118,8 @@ def read_labels(records: Records, params: FileParams) -> Labels | None:
     if params.target in ("gc", "motif") or not (column := _label_column(records, params)):
         return None
     name, cells = short(column.name), _filled(column)
+    if not cells:
+        raise InputError(f"{name} holds no values", "target_column")
     as_classes = params.target == "class" or params.target_class is not None
     as_numbers = params.target == "measurement"
     if not as_numbers and not (

@@ -25,7 +25,7 @@ def looks_like_dna(text: str) -> bool:
     """Stricter than `is_nucleotides`, which words such as "data" and "strand" pass."""
     if len(text) < MIN_LENGTH or not is_nucleotides(text[:LOOKED_AT]) or not text.strip(".-"):
         return False
-    return _share("ACGTUN.-", text) >= (0.6 if len(text) > 6 else 0.8)
+    return _share("ACGTUN.-", text) >= 0.6 if len(text) > 6 else _share("ACGTU", text) >= 0.8
 
 
 def looks_like_protein(text: str) -> bool:

@@ -60,7 +60,11 @@ def _load(path: Path, version: tuple[int, int], length: int | None, params: File
         motif = target.motif
     else:
         motif = aims.typical_motif(tokens[met], tokens[~met])
-    account = Account(_facts(name, records, labels, windows, target), _cautions(windows, target))
+    account = Account(
+        _read_facts(name, records, labels, windows),
+        _use_facts(labels, windows, target),
+        _cautions(windows, target),
+    )
     return finite(tokens, windows.sides, target, motif, name, account)
 
 
@@ -79,33 +83,38 @@ def _target(windows: Windows, labels: Labels | None, params: FileParams) -> Targ
     return target
 
 
-def _facts(
-    name: str, records: Records, labels: Labels | None, windows: Windows, target: Target
+def _read_facts(
+    name: str, records: Records, labels: Labels | None, windows: Windows
 ) -> list[tuple[str, str]]:
-    tokens, lengths = windows.tokens, list(map(len, records.sequences))
+    lengths = list(map(len, records.sequences))
     span = " to ".join(f"{end:,}" for end in sorted({min(lengths), max(lengths)}))
-    sides, met = np.bincount(windows.sides, minlength=3), target.met(tokens)
     facts = [
         ("File", name),
         ("Read as", records.form),
         ("Sequences", f"{len(lengths):,}, of {span} bases"),
     ]
-    if windows.stride:
-        facts += [("Windows", f"{tokens.shape[1]} bases, starting {windows.stride} apart")]
-    left_out = records.left_out | windows.left_out
-    omissions = [f"{count:,} {reason}" for reason, count in left_out.items() if count]
-    facts += [("Left out", omission) for omission in omissions or ["nothing"]]
-    facts += [
-        ("Kept", f"{len(tokens):,}, of which {len(np.unique(as_keys(tokens))):,} are distinct"),
-        ("Split", f"{sides[TRAINING]:,} to train on, {sides[HELD_OUT]:,} held out"),
-    ]
-    if sides[UNUSED]:
-        facts += [("On neither side", f"{sides[UNUSED]:,} that overlap or repeat across the split")]
-    if labels:
-        facts += _label_facts(labels, windows)
     if others := [c.name for c in records.columns if not labels or short(c.name) != labels.name]:
         facts += [("Other columns", listed(others))]
-    return [*facts, ("Target", f"{target.label}, met by {met.sum():,} ({met.mean():.0%})")]
+    left_out = records.left_out | windows.left_out
+    omissions = [f"{reason}: {count:,}" for reason, count in left_out.items() if count]
+    return facts + [("Left out", omission) for omission in omissions or ["nothing"]]
+
+
+def _use_facts(labels: Labels | None, windows: Windows, target: Target) -> list[tuple[str, str]]:
+    tokens = windows.tokens
+    sides, met = np.bincount(windows.sides, minlength=3), target.met(tokens)
+    facts = [
+        ("Kept", f"{len(tokens):,}, of which {len(np.unique(as_keys(tokens))):,} are distinct"),
+        ("Target", f"{target.label}, met by {met.sum():,} ({met.mean():.0%})"),
+    ]
+    if labels:
+        facts += _label_facts(labels, windows)
+    if windows.stride:
+        facts += [("Windows", f"{tokens.shape[1]} bases, starting {windows.stride} apart")]
+    facts += [("Split", f"{sides[TRAINING]:,} to train on, {sides[HELD_OUT]:,} held out")]
+    if sides[UNUSED]:
+        facts += [("On neither side", f"{sides[UNUSED]:,} that overlap or repeat across the split")]
+    return facts
 
 
 def _label_facts(labels: Labels, windows: Windows) -> list[tuple[str, str]]:

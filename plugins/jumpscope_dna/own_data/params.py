@@ -39,7 +39,7 @@ class FileParams(Params):
     motif: str | None = param(
         None,
         "The motif to contain, IUPAC codes allowed; by default the most over-represented.",
-        when=_for_files("motif"),
+        when=lambda p: _for_files("motif", *([None] if p.motif else []))(p),
     )
     direction: Literal["above", "below"] | None = param(
         None,

@@ -1,6 +1,7 @@
 """The panels that show what was understood of a file, before any training."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,11 +12,17 @@ from jumpscope_dna.diffusion import pictures
 from jumpscope_dna.diffusion.figures import Reference
 
 
-def account_panel(account: Account, extra: bool = False) -> Panel:
-    return Panel(
+def account_panels(account: Account, extra: bool = False) -> Iterator[Panel]:
+    yield Panel(
         "What was read",
-        Table(["", ""], account.facts),
-        "If this is not what you meant, change the settings.",
+        Table(account.read[0], account.read[1:]),
+        "If a column was mistaken, name the right one in the settings.",
+        extra=extra,
+    )
+    yield Panel(
+        "What it learns from",
+        Table(account.use[0], account.use[1:]),
+        "No held-out sequence repeats or overlaps one that is trained on.",
         extra=extra,
     )
 
@@ -24,16 +31,17 @@ def preview(data: Dataset, account: Account, truth: Reference) -> Iterator[Shown
     training = data.split()[0]
     count = min(len(training), pictures.SAMPLES_A_PAGE)
     examples = training[np.linspace(0, len(training) - 1, count).astype(int)]
+    grid = pictures.sample_grid(examples, truth.target)
     if account.cautions:
         yield Notice(" ".join(account.cautions))
-    yield account_panel(account)
+    yield from account_panels(account)
     yield Panel(
         "Examples",
-        lambda: pictures.sample_grid(examples, truth.target),
+        replace(grid, rows=Axis("example", ticks=grid.rows.ticks), columns=Axis("position")),
         "From all over the file; the faded ones miss the target.",
     )
     yield Panel(
         "The target's logo",
-        Logo(truth.conditional.letters, BASES, BASE_COLOURS, Axis("position")),
-        f"What the sequences with {truth.target.label} have in common.",
+        Logo(truth.conditional.letters, BASES, BASE_COLOURS, name="on target"),
+        "What the sequences that meet the target have in common.",
     )

@@ -1,5 +1,6 @@
 """What every reader returns."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -7,6 +8,8 @@ from jumpscope.api import InputError
 
 LONGEST_NAME = 40
 NAMES_LISTED = 8
+MOST_CELLS = 2**26
+ABOVE_THE_DATA = "lines above the data"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Records:
     delimiter: str | None = None
 
 
+def limit_cells(rows: int, columns: int) -> None:
+    """Blank cells cost a file nothing, so its size does not bound them."""
+    if rows * columns > MOST_CELLS:
+        raise InputError(f"it has more than the limit of {MOST_CELLS:,} cells", "data")
+
+
 def short(text: str) -> str:
     """A file's words, fit for one line."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[:1000]).split())
@@ -44,8 +53,9 @@ def listed(names: Iterable[str]) -> str:
 
 
 def folded(name: str) -> str:
-    """A name, whatever its case and spacing."""
-    return " ".join(name.replace("_", " ").casefold().split())
+    """A name, whatever its case, its spacing and the way its accents are stored."""
+    words = unicodedata.normalize("NFKC", name).replace("_", " ").casefold().split()
+    return " ".join(words).rstrip(".")
 
 
 def find_column(columns: Sequence[Column], wanted: str, setting: str) -> Column:

@@ -8,11 +8,19 @@ from dataclasses import dataclass
 from jumpscope.api import InputError
 from jumpscope.kit.reading import MAX_BYTES
 from jumpscope_dna.own_data.letters import is_nucleotides, looks_like_dna
-from jumpscope_dna.own_data.records import Column, Records, find_column, folded, listed
+from jumpscope_dna.own_data.records import (
+    ABOVE_THE_DATA,
+    Column,
+    Records,
+    find_column,
+    folded,
+    limit_cells,
+    listed,
+    short,
+)
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 SEQUENCE_NAMES = {"sequence", "sequences", "seq", "dna", "rna", "dna sequence"}
-MOST_COLUMNS = 256
 
 Row = tuple[int, list[str]]
 """The line on which a row starts, from 0, and its cells up to the last filled one."""
@@ -119,8 +127,7 @@ def read_table(lines: Sequence[str], layout: Layout, sequence_column: str | None
         if len(cells) <= place or not is_nucleotides(cells[place]):
             strays += 1
             continue
-        if len(cells) > MOST_COLUMNS:
-            raise InputError(f"line {line + 1} has more than {MOST_COLUMNS:,} cells", "data")
+        limit_cells(len(numbers) + 1, max(len(table), len(cells)))
         if 0 < len(layout.header) < len(cells):
             raise InputError(
                 f"line {line + 1} has {len(cells)} cells, but the header has {len(layout.header)}",
@@ -140,7 +147,8 @@ def read_table(lines: Sequence[str], layout: Layout, sequence_column: str | None
     form = "one sequence a line"
     if len(table) > 1:
         form = (
-            f"a table with {DELIMITERS[layout.delimiter]}; DNA in {listed([_name(layout, place)])}"
+            f"a table with {DELIMITERS[layout.delimiter]}; DNA in “{short(_name(layout, place))}”"
         )
-    left_out = {"rows with no sequence": strays}
+    above = sum(1 for _ in _rows(lines[: layout.first], layout.delimiter, strict=False))
+    left_out = {ABOVE_THE_DATA: above - bool(layout.header), "rows with no sequence": strays}
     return Records(form, table[place], "line", numbers, others, left_out, layout.delimiter)

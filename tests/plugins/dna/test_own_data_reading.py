@@ -1,0 +1,227 @@
+"""Files into data sets: formats, labels, windows and the split."""
+
+import gzip
+import random
+import textwrap
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jumpscope import InputError
+from jumpscope_dna.alphabet import decode, encode
+from jumpscope_dna.datasets import HELD_OUT, TRAINING
+from jumpscope_dna.own_data import formats, loading, records, windows
+from jumpscope_dna.own_data.params import FileParams
+from jumpscope_dna.targets import GCTarget, MotifTarget
+from jumpscope_dna.training import Train
+
+
+def dna(length, seed):
+    return "".join(random.Random(seed).choices("ACGT", k=length))
+
+
+SITES = [dna(12, seed) for seed in range(24)]
+ROWS = [(site, "on" if n < 8 else "off", f"{n}.5") for n, site in enumerate(SITES)]
+PROTEIN = "MKLVEFPIQDRSTWYLLEAGHPKNMFEILQ"
+
+
+def lines(template, header=""):
+    return header + "".join(template.format(*row, n=n) + "\n" for n, row in enumerate(ROWS))
+
+
+CLASSES = lines("{0},{1}", "sequence,label\n")
+MEASURED = lines("{0}\t{2}", "sequence\tglow\n")
+BOTH = lines("{0},{1},{2}", "sequence,state,glow\n")
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load_text(content, length=None, **settings):
+        path = tmp_path / f"file{len(list(tmp_path.iterdir()))}"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return loading.load(str(path), length, FileParams(**settings))
+
+    return load_text
+
+
+def members(data):
+    return decode(data.law.sequences[data.targets["target"].met(data.law.sequences)])
+
+
+PLAIN = {
+    "fasta": lines(">s{n}\n{0}"),
+    "wrapped": "".join(f">s\n{textwrap.fill(site, 5)}\n\n" for site in SITES),
+    "rna": lines(">\n{0}").lower().replace("t", "u"),
+    "comments": lines(">s, a; b\n;note\n{0}\n# more", "My sites\n"),
+    "numbered": lines(">s length=12 strand=+\n  1 {0}"),
+    "zipped": gzip.compress(lines(">s\r\n{0}\r").encode("utf-16")),
+    "lines": lines("{0}"),
+    "titled lines": lines(" {0} ", "data\n\n"),
+    "named lines": lines(">s{n},{0}"),
+    "bookkeeping": lines("{n},{0},12", ",seq,length\n"),
+}
+
+
+@pytest.mark.parametrize("form", PLAIN)
+def test_unlabelled_forms_give_the_same_sequences(load, form):
+    data = load(PLAIN[form])
+    assert decode(data.law.sequences) == SITES
+    assert isinstance(data.targets["target"], GCTarget)
+    assert 0.1 < len(members(data)) / len(SITES) < 0.4
+
+
+LABELLED = {
+    "csv": CLASSES,
+    "titles": lines(">s{n} length=12 Label={1}\n{0}"),
+    "no header": lines("{0} {1}"),
+    "reordered": lines("{1};s{n};{0}\n;;", "Screen 4;;\n\nCLASS;Name;Insert\n") + "Total;24\n",
+    "quoted": lines('"{0}", "{1}", "a, b\nc"', '"Seq", "Label", "Note"\n'),
+    "from R": lines("r{n}\t{0}\t{1}", "sequence\tlabel\n"),
+    "mixed case": CLASSES.replace(",on", ",ON ", 3),
+    "zero and one": CLASSES.replace(",on", ",1.0", 3).replace(",on", ",1").replace(",off", ",0"),
+}
+
+
+@pytest.mark.parametrize("form", LABELLED)
+def test_labelled_forms_give_the_same_class(load, form):
+    data = load(LABELLED[form])
+    assert (decode(data.law.sequences), members(data)) == (SITES, SITES[:8])
+
+
+@pytest.mark.parametrize(
+    ("content", "settings"),
+    [
+        (MEASURED, {}),
+        (MEASURED.replace(".", ","), {}),
+        (MEASURED.replace("\t", ";").replace(".5", ",500"), {}),
+        (MEASURED.replace(".5", ",500").replace("\t0,", "\t1,"), {"decimal": "comma"}),
+        (BOTH, {}),
+        (BOTH, {"target_column": "3"}),
+    ],
+)
+def test_a_threshold_on_a_measurement(load, content, settings):
+    assert members(load(content, threshold=20.5, **settings)) == SITES[20:]
+    assert members(load(content, threshold=2, direction="below", **settings)) == SITES[:2]
+
+
+def test_settings_choose_among_columns_and_targets(load):
+    assert members(load(BOTH, target_class="OFF")) == SITES[8:]
+    assert members(load(BOTH, target_column="State")) == SITES[:8]
+    assert members(load(BOTH, motif="gaw")) == [s for s in SITES if "GAA" in s or "GAT" in s]
+    low = [site for site in SITES if site.count("G") + site.count("C") <= 4]
+    assert members(load(BOTH, target="gc", threshold=0.4, direction="below")) == low
+    pairs = lines("AAAAAAAA,{0}", "primer,insert\n")
+    assert decode(load(pairs, sequence_column="insert").law.sequences) == SITES
+
+
+def test_the_default_motif_is_the_planted_one(load):
+    planted = [site[: n % 7] + "GGATCC" + site[n % 7 :] for n, site in enumerate(SITES[:12])]
+    data = load("\n".join(planted + [dna(18, 50 + n) for n in range(12)]), target="motif")
+    assert (data.motif, members(data)) == ("GGATCC", planted)
+
+
+def test_what_is_left_out_is_counted(load):
+    extra = ["ACGTNCGTACGT,on", "ACGT-CGTACGT,on", "ACGTA,on", f"{dna(12, 99)},NA", "lost,on"]
+    data = load(CLASSES + "\n".join(extra))
+    assert decode(data.law.sequences) == SITES
+    assert [fact for name, fact in data.account.read if name == "Left out"] == [
+        "rows with no sequence: 1",
+        "sequences with no label: 1",
+        "sequences under 12 bases: 1",
+        "sequences with an ambiguity code or gap: 2",
+    ]
+
+
+def test_copies_that_disagree_take_one_verdict(load):
+    data = load(CLASSES + f"{SITES[0]},off\n" * 2)
+    assert members(data) == SITES[1:8]
+    assert ("Copies that disagree", "3, settled by their majority") in data.account.use
+    assert SITES[0] in members(load(MEASURED + f"{SITES[0]}\t39.5\n", threshold=20))
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "cause", "field"),
+    [
+        (f"# note\n>p\n{PROTEIN}\n", {}, "protein", "data"),
+        (f"id,sequence\np,{PROTEIN}\n", {}, "protein", "data"),
+        ("Once upon a time\nthere was a cat.\n", {}, "no DNA", "data"),
+        ("@r\nACGTACGT\n+\nIIIIIIII\n", {}, "FASTQ", "data"),
+        (">a\nAC\n>b\n", {}, "shorter than 4", "data"),
+        (">a\nACGWACGT\n", {}, "ambiguity code", "data"),
+        ("ACGTACGT\nacguacgu\n", {}, "only one distinct", "data"),
+        (CLASSES.replace(",off", ",on"), {}, "single class, on", "target"),
+        (CLASSES, {"target_class": "up"}, "one of off, on", "target_class"),
+        (CLASSES, {"target_column": "x"}, "one of label", "target_column"),
+        (CLASSES, {"threshold": 0.5}, "take no threshold", "threshold"),
+        (CLASSES, {"length": 20}, "longest sequence has 12", "length"),
+        (CLASSES, {"motif": "GA?"}, "IUPAC", "motif"),
+        (CLASSES, {"target": "gc", "threshold": 60}, "from 0 to 1", "threshold"),
+        (CLASSES + "ACGTACGTACGT,1,5\n", {}, "line 26 has 3 cells", "data"),
+        (CLASSES.replace(",on", ',"on', 1), {}, "line 2 has a quotation", "data"),
+        (lines("{0},NA", "seq,x\n"), {"target_column": "x"}, "no values", "target_column"),
+        (BOTH, {}, r"\(state, glow\)", "target_column"),
+        (lines("{0},{0}", "left,right\n"), {}, r"\(left, right\)", "sequence_column"),
+        (MEASURED.replace("\t3.5", "\t<4"), {}, "line 5 has '<4'", "data"),
+        (lines("{0}\t1{n},250"), {}, "decimals or thousands", "decimal"),
+        (MEASURED, {"threshold": 99}, "no training sequence meets", "threshold"),
+        (PLAIN["lines"], {"target": "class"}, "no column holds", "target_column"),
+    ],
+    ids=lambda value: value[:24] if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(load, content, settings, cause, field):
+    with pytest.raises(InputError, match=cause) as refusal:
+        load(content, **settings)
+    assert refusal.value.field == field
+    assert "\n" not in str(refusal.value)
+
+
+def test_limits(load, monkeypatch):
+    monkeypatch.setattr(windows, "MAX_BASES", 32 * 50)
+    data = load(f">chromosome\n{dna(3200, 0)}")
+    assert data.law.sequences.shape == (50, 32)
+    assert ("Left out", "windows, at random, past the limit of 50: 50") in data.account.read
+    monkeypatch.setattr(records, "MOST_CELLS", 10)
+    with pytest.raises(InputError, match="limit of 10 cells"):
+        load(CLASSES)
+    monkeypatch.setattr(formats, "MOST_LINES", 10)
+    with pytest.raises(InputError, match="limit of 10 lines"):
+        load(CLASSES)
+
+
+@given(st.lists(st.integers(40, 400), min_size=1, max_size=30), st.integers(4, 20), st.booleans())
+def test_no_copy_or_overlap_straddles_the_split(sizes, length, labelled):
+    sequences = [dna(size, seed) for seed, size in enumerate(sizes)]
+    sequences += [sequence.lower() for sequence in sequences]
+    cut = windows.cut(sequences, length, np.arange(len(sequences)) % 2.0 if labelled else None)
+    texts = decode(cut.tokens)
+    places = list(zip(cut.records.tolist(), cut.starts.tolist(), strict=True))
+    assert texts == [sequences[record][start : start + length].upper() for record, start in places]
+
+    def seen(side):
+        rows = np.flatnonzero(cut.sides == side)
+        bases = {(places[n][0] % len(sizes), places[n][1] + i) for n in rows for i in range(length)}
+        return bases | {texts[n] for n in rows}
+
+    assert seen(TRAINING)
+    assert seen(HELD_OUT)
+    assert seen(TRAINING).isdisjoint(seen(HELD_OUT))
+
+
+def test_a_mask_meets_no_target_early():
+    tokens = encode(["ATATAT", "AT----", "GA-CAT"])
+    assert GCTarget(0.4, below=True).met(tokens).tolist() == [True, False, False]
+    assert MotifTarget("GANC").met(tokens).tolist() == [False, False, False]
+
+
+def test_dropped_files_are_recognised():
+    for text in (PLAIN["fasta"], PLAIN["lines"], f">p\n{PROTEIN}\n", BOTH[:-9], MEASURED):
+        assert Train.recognises(text) > 0.9
+    for text in (
+        "",
+        "> A quoted line\nplease reply if possible\n",
+        "0101,1\n0011,0\n",
+        "cat\ndata\n",
+    ):
+        assert Train.recognises(text) == 0

@@ -40,6 +40,13 @@ def read_bits(path: Path | str, column: str | None = None, label: str | None = N
         raise InputError(f"{name}: {error}", error.field) from None
 
 
+def resembles_bits(start: str) -> bool:
+    """Whether a file that starts so is mostly zeros and ones, even if it will be refused."""
+    body = start.partition("\n")[2]  # The first line may name the columns.
+    symbols = re.findall(r"true|false|\w", body.lower())
+    return 2 * sum(symbol in ("0", "1", "true", "false") for symbol in symbols) > len(symbols)
+
+
 def _fault(number: int, cause: str) -> InputError:
     return InputError(f"line {number} {cause}", "data")
 

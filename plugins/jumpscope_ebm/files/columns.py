@@ -11,6 +11,7 @@ Cells = Sequence[str]
 
 BITSTRING = re.compile("[01]+")
 SPELT_BIT = re.compile(r"([01])[.,]0*(?:e\+?0+)?|(true)|false", re.IGNORECASE)
+NO_BITS = str.maketrans("", "", "01")
 LABEL_NAMES = {"label", "labels", "class", "target", "digit", "category", "id", "index"}
 MOSTLY = 0.9
 """A column with this share of bits holds bits, so that anything else in it is a mistake."""
@@ -33,7 +34,12 @@ def is_data(cells: Cells, width: int) -> bool:
         return False  # Columns that are named by their numbers.
     lengths = [len(as_bits(cell)) for cell in cells]
     found = sum(map(bool, lengths))
-    return max(lengths) > 4 or 2 * found > len(cells) or (found > 0 and len(cells) == width)
+    if max(lengths) > 4 or 2 * found > len(cells):
+        return True
+    mistyped = any(
+        len(cell) > 3 and 4 * len(cell.translate(NO_BITS)) <= len(cell) for cell in cells
+    )
+    return len(cells) == width and (found > 0 or mistyped)
 
 
 @dataclass(frozen=True)

@@ -63,9 +63,8 @@ class _Line:
         return value
 
 
-def _lines(path: str) -> Iterator[_Line]:
-    name = Path(path).name
-    for number, line in enumerate(io.StringIO(read_text(path, "path")), 1):
+def _lines(text: str, name: str) -> Iterator[_Line]:
+    for number, line in enumerate(io.StringIO(text), 1):
         line = COMMENT.sub("", line).replace(";", " ").replace('"', " ")
         fields = line.split()
         # Commas part the fields, unless the only one is inside a weight.
@@ -104,9 +103,21 @@ def _terms(
     return torch.from_numpy(pairs), torch.from_numpy(np.array(weights, np.float64))
 
 
+def resembles_problem(start: str) -> bool:
+    """Whether a file that starts so has a header, and then lines of 'i j weight'."""
+    lines = _lines(start, "")
+    try:
+        header = _header(lines, "")
+    except InputError:
+        return False
+    terms = [len(line.fields) == 3 and line.fields[0].isdecimal() for line in lines]
+    numbers = sum(field.isdecimal() for field in header.fields)
+    return header.fields[0].lower() == "p" or (numbers == 2 and 2 * sum(terms) > len(terms))
+
+
 def read_problem(path: str, maximise: bool = False) -> Problem:
     """A cut is always maximised; a QUBO is minimised unless `maximise`. On the CPU."""
-    lines = _lines(path)
+    lines = _lines(read_text(path, "path"), Path(path).name)
     header = _header(lines, Path(path).name)
     if header.fields[0].lower() == "p":
         if len(header.fields) != 6:

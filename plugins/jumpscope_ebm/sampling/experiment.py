@@ -1,13 +1,16 @@
 """`ebm.sample`: several chains on one energy, beside the exact answer."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from jumpscope.api import Experiment, Explanation, InputError, Selection, Shown
 from jumpscope_ebm.diagnostics import Floats
 from jumpscope_ebm.energies.spins import Bernoulli
+from jumpscope_ebm.files.problems import resembles_problem
 from jumpscope_ebm.kernels.base import REFRESH, Tuning
 from jumpscope_ebm.kernels.exact import Exact
 from jumpscope_ebm.kernels.records import COUNTED_BITS, Chains
@@ -17,7 +20,7 @@ from jumpscope_ebm.sampling.focus import STAGES, Focus
 from jumpscope_ebm.sampling.params import COMPARISONS, PRESETS, PROPOSING, SWEEPS, SampleParams
 from jumpscope_ebm.sampling.schedule import Schedule
 from jumpscope_ebm.sampling.walk import NEVER, Forced, Regime, Walk
-from jumpscope_ebm.settings import EnergyParams, require_room
+from jumpscope_ebm.settings import MAX_STATE, EnergyParams, require_room
 from jumpscope_ebm.slots import load_energy, make_kernel
 
 SECONDS_A_RUN = 40
@@ -35,11 +38,21 @@ class Sample(Experiment[SampleParams, Walk]):
     sweeps = SWEEPS
     kind = "chain"
 
+    @staticmethod
+    def recognises(head: str) -> float:
+        return 0.85 * resembles_problem(head)
+
+    @staticmethod
+    def settings_for(path: Path) -> Mapping[str, Any]:
+        return {"energy": "file", "path": str(path), "sampler": "block"}
+
     def prepare(self) -> None:
         params = self.params
         self.truth = load_energy(self.chosen["energy"], params, self.device)
         self.energy = self.truth.energy
-        require_room(params.chains, self.energy.bits)
+        usual = min(64 if self.energy.problem else 16, MAX_STATE // self.energy.bits)
+        self.chains = params.chains or usual
+        require_room(self.chains, self.energy.bits)
         proposes = params.sampler in PROPOSING
         tuning = Tuning(params.corrected or not proposes, params.laziness, params.step_size)
         self.kernel = make_kernel(self.chosen["sampler"], self.energy, self.draws, tuning)
@@ -63,7 +76,7 @@ class Sample(Experiment[SampleParams, Walk]):
         return self.truth.spectrum.probabilities(self.schedule.first).numpy()
 
     def start(self) -> Walk:
-        chains = Chains.apart(self.params.chains, self.energy.bits, self.draws)
+        chains = Chains.apart(self.chains, self.energy.bits, self.draws)
         return Walk.begin(chains, self._regime, self.schedule.burn_in)
 
     def step(self, state: Walk, index: int) -> Walk:
@@ -91,7 +104,7 @@ class Sample(Experiment[SampleParams, Walk]):
         return replace(state, phase=phase)
 
     def adopt(self, state: Walk, index: int) -> Walk:
-        if state.chains.bits.shape != (self.params.chains, self.energy.bits):
+        if state.chains.bits.shape != (self.chains, self.energy.bits):
             return self.start()
         if state.regime != self._regime:
             state = state.recounted(self._regime, self.schedule.burn_in)
@@ -100,7 +113,7 @@ class Sample(Experiment[SampleParams, Walk]):
     def force(self, state: Walk, index: int, choice: Selection) -> Walk:
         """Flip a bit at once; or, given "flip", decide what the next transition does to it."""
         chain, site = choice.get("chain", 0), choice.get("site", NEVER)
-        if not (0 <= chain < self.params.chains and 0 <= site < self.energy.bits):
+        if not (0 <= chain < self.chains and 0 <= site < self.energy.bits):
             raise InputError(f"there is no bit {site + 1} in chain {chain + 1} to flip")
         if "flip" in choice:
             return replace(state, forced=Forced(chain, site, bool(choice["flip"])))

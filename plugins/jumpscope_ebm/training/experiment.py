@@ -14,8 +14,10 @@ from torch import Tensor, nn
 from jumpscope.api import Selection, Shown, param
 from jumpscope.kit.modules import with_weights
 from jumpscope.kit.training import Progress, Training, TrainingParams
+from jumpscope_ebm.analytic import AnalyticInference
 from jumpscope_ebm.energies.neural import EXACT_WORK, Rbm
-from jumpscope_ebm.inference import MarkovInference
+from jumpscope_ebm.files.bits import resembles_bits
+from jumpscope_ebm.inference import Inference, MarkovInference
 from jumpscope_ebm.models import SHELF, TENSORS
 from jumpscope_ebm.pictures import as_text
 from jumpscope_ebm.training import panels
@@ -23,6 +25,8 @@ from jumpscope_ebm.training.data import BUILT_IN, load_data
 from jumpscope_ebm.training.likelihood import log_partition
 
 BATCH = 128
+SUMMED_WORK = 2**18
+"""Up to this many (bitstrings × hidden bits) the gradient of log Z is exact, with no chains."""
 QUICK_RUNGS, QUICK_WORK = 200, 2**22
 """For the checks along the way. The report is summed exactly if it can be, or takes `RUNGS`."""
 RUNGS = 5000
@@ -85,10 +89,14 @@ class Learner(nn.Module):
 class Train(Training[TrainParams, Learner]):
     id = "ebm.train"
     group = "Bits"
-    title = "Training a restricted Boltzmann machine"
+    title = "Learning an energy"
     Params = TrainParams
     shelf = SHELF
     opens = ("ebm.sample", "model", {"energy": "rbm", "sampler": "block"})
+
+    @staticmethod
+    def recognises(head: str) -> float:
+        return 0.8 * resembles_bits(head)
 
     def prepare(self) -> None:
         super().prepare()
@@ -110,17 +118,21 @@ class Train(Training[TrainParams, Learner]):
     def _batch(self, rows: Tensor, stream: str, index: int) -> Tensor:
         return rows[self.draws.integers(stream, index, len(rows), BATCH)].float()
 
+    def _inference(self, network: Learner, index: int) -> Inference:
+        seed = self.draws.generator("sweeps", index).initial_seed()
+        if self.hidden << self.data.bits <= SUMMED_WORK:
+            return AnalyticInference(network.rbm, seed=seed)
+        burn_in = self.params.sweeps - 1
+        return MarkovInference(network.rbm, 1.0, BATCH, seed, burn_in=burn_in, start=network.chains)
+
     def loss(self, network: Learner, index: int) -> Tensor:
         """Its gradient is the likelihood's. log Z is too dear for every step, so its value is
         the training loss less the held-out loss, in which log Z cancels."""
-        rbm, seed = network.rbm, self.draws.generator("sweeps", index).initial_seed()
-        chains = MarkovInference(
-            rbm, samples=BATCH, seed=seed, burn_in=self.params.sweeps - 1, start=network.chains
-        )
+        rbm, model = network.rbm, self._inference(network, index)
         loss = rbm(self._batch(self.data.training, "batch", index)).mean()
-        loss = loss + chains.log_partition_gradient()
+        loss = loss + model.log_partition_gradient()
         with torch.no_grad():
-            network.chains.copy_(chains.states)
+            network.chains.copy_(model.states if isinstance(model, MarkovInference) else model.sample(BATCH))
             held_out = rbm(self._batch(self.data.held_out, "held out", index)).mean()
         return loss - held_out
 

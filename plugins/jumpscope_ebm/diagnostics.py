@@ -1,7 +1,8 @@
 """How far to trust a mean over several chains."""
 
 import math
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,15 +29,18 @@ class Estimate(NamedTuple):
         return self.r_hat <= AGREEMENT
 
 
+def _arviz() -> Any:
+    """Imported on first use, since it takes most of a second."""
+    return import_module("arviz_stats.base").array_stats
+
+
 def naive_error(means: Floats) -> float:
     """The standard error from autocorrelation, given [draws, chains]: all that one chain knows."""
-    from arviz_stats.base import array_stats
-
     if len(means) < FEWEST_DRAWS:
         return math.inf
     # Standardised, since the library takes a very narrow range for a constant.
     scale = float(means.std())
-    return scale and scale * float(array_stats.mcse((means.T - means.mean()) / scale))
+    return scale and scale * float(_arviz().mcse((means.T - means.mean()) / scale))
 
 
 def estimate(
@@ -51,10 +55,8 @@ def estimate(
         return Estimate(mean)
     if np.ptp(values) == 0:
         return Estimate(mean, naive_error(means), 1.0, draws * chains)
-    from arviz_stats.base import array_stats
-
     with np.errstate(divide="ignore", invalid="ignore"):
-        r_hat = float(array_stats.rhat(values.T - mean, method="split"))
+        r_hat = float(_arviz().rhat(values.T - mean, method="split"))
     r_hat = min(r_hat, STUCK) if math.isfinite(r_hat) else STUCK
     spread = float(overall.std(ddof=1))
     error = max(naive_error(means), spread / math.sqrt(chains))

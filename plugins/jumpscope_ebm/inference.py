@@ -124,7 +124,8 @@ def _average(values: Tensor, score: Tensor) -> Tensor:
     mean = values.mean(0)
     # Over N - 1, since the same samples gave the mean.
     centred = (values - mean).detach() / (len(values) - 1)
-    return mean + torch.tensordot(score.to(values.dtype), centred, dims=1)
+    covariance: Tensor = torch.tensordot(score.to(values.dtype), centred, dims=1)
+    return mean + covariance
 
 
 class MarkovInference(Inference):

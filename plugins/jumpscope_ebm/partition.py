@@ -76,7 +76,7 @@ def enough_rungs(bits: int, chains: int) -> int:
 
 @dataclass(frozen=True)
 class Climb:
-    """Weighted chains after `done` steps. `resting` sums their energies at the top of the ladder."""
+    """Weighted chains after `done` steps. `resting` sums their energies on the top rung."""
 
     chains: Chains
     done: int

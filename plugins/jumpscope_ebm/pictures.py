@@ -52,14 +52,16 @@ def level_edges(values: Floats) -> Floats:
     """Histogram edges that hold `values`, each bin the same number of their levels wide."""
     low, span = float(values.min()), float(np.ptp(values))
     if span <= 1e-6 * abs(low):
-        return low + np.array([-1.5, -0.5, 0.5, 1.5]) * max(1.0, 1e-3 * abs(low))
+        reach = 1.5 * max(1.0, 1e-3 * abs(low))
+        return np.linspace(low - reach, low + reach, 4, dtype=np.float64)
     gaps = np.diff(np.unique(values))
     gap = float(gaps[gaps > span * 1e-5].min(initial=span))
     width = gap * 2 ** max(math.ceil(math.log2(span / gap / BINS)), 0)
     if gap < span / 1000:  # No levels to speak of: round edges hold still as the range grows.
         width = 2.0 ** math.ceil(math.log2(span / BINS))
         low, gap = math.floor(low / width) * width, 0
-    return low - gap / 2 + width * np.arange(int((values.max() - low + gap / 2) / width) + 2)
+    count = int((values.max() - low + gap / 2) / width) + 1
+    return np.linspace(low, low + count * width, count + 1, dtype=np.float64) - gap / 2
 
 
 def shares_in(edges: Floats, values: Floats, weights: Floats | None = None) -> Floats:

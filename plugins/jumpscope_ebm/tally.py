@@ -81,7 +81,7 @@ class Tally:
 
     @property
     def transitions(self) -> int:
-        return self.trace.count * self.trace.total.shape[1]
+        return self.trace.count * len(self.trace.total[ENERGY])
 
     def extended(self, path: Path, values: Floats, law: Floats | None) -> "Tally":
         accepted = self.accepted + int(np.count_nonzero(path.accepted.numpy()))

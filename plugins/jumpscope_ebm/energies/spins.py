@@ -145,7 +145,7 @@ class Kobe(Pairwise):
             return super().forward(bits)
         products = spins = (1 - 2 * bits).T.contiguous()
         first, *rest = self.theta.split(self.sizes)
-        energy = first @ spins
+        energy: Tensor = first @ spins
         recipes = self.parents.split(self.sizes[1:]), self.lasts.split(self.sizes[1:])
         for theta, parents, lasts in zip(rest, *recipes, strict=True):
             products = products.index_select(0, parents) * spins.index_select(0, lasts)

@@ -81,7 +81,7 @@ class Partition(Experiment[PartitionParams, int]):
 
     id = "ebm.partition"
     group = "Bits"
-    name = "Partition function"
+    name = "Partition"
     title = "Estimating log Z and the entropy"
     Params = PartitionParams
     presets = _PRESETS

@@ -1,5 +1,7 @@
 """Block Gibbs: bits that do not interact are independent given the rest, and redrawn at once."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus
@@ -23,19 +25,17 @@ from jumpscope_ebm.kernels.records import (
 
 
 class BlockGibbs(LegKernel):
-    """Making one gives a `LayerGibbs` for an RBM, and otherwise a `ColourGibbs`."""
-
-    sweeps = True
-
-    def __new__(cls, energy: Energy, *_: object, **__: object) -> "BlockGibbs":
-        return object.__new__(LayerGibbs if isinstance(energy, Rbm) else ColourGibbs)
-
-
-class ColourGibbs(BlockGibbs):
     """One step is a sweep: for each colour in turn, P(b_i = 1) = σ(2 beta f_i), f the local field.
 
     Spins are held as [n, chains] and sorted by colour, so a colour is one contiguous slice.
+    An RBM is not a graph on its visible bits, and gets a `LayerGibbs` instead.
     """
+
+    sweeps = True
+
+    def __new__(cls, energy: Energy, draws: Draws, tuning: Tuning | None = None) -> Any:
+        layered = isinstance(energy, Rbm)
+        return LayerGibbs(energy, draws, tuning) if layered else super().__new__(cls)
 
     def __init__(self, energy: Energy, draws: Draws, tuning: Tuning | None = None) -> None:
         super().__init__(energy, draws, tuning)
@@ -99,13 +99,14 @@ class ColourGibbs(BlockGibbs):
         return sweep
 
 
-class LayerGibbs(BlockGibbs):
+class LayerGibbs(LegKernel):
     """An RBM's two colours are its layers: draw h given v, then v given h.
 
     With both logits times beta, that samples exp(-beta E(v, h)). Its marginal is exp(-beta E(v))
     only at beta 1, so elsewhere a Metropolis test makes up the difference.
     """
 
+    sweeps = True
     evaluations = 2
     energy: Rbm
 

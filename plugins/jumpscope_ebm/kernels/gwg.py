@@ -13,15 +13,15 @@ from jumpscope_ebm.kernels.base import LegKernel
 from jumpscope_ebm.kernels.matrices import every_state, flip_matrix
 from jumpscope_ebm.kernels.records import Betas, Chains, Move, Path, Watch
 from jumpscope_ebm.kernels.urn import Urn
-from jumpscope_ebm.kernels.walkers import walker
+from jumpscope_ebm.kernels.walkers import Walker, walker
 
 LOGIT_LIMIT = 10.0
 """Proposal logits are clipped to ± this. The correction allows for it, so the law stays exact;
 nothing overflows, and a steep flip is not refused for uncovering a steeper one."""
 
 
-def proposal_weights(flips: Tensor, minus_half_beta: float | Tensor) -> Tensor:
-    return (flips * minus_half_beta).clamp_(-LOGIT_LIMIT, LOGIT_LIMIT).exp_()
+def proposal_weights(flips: Tensor, beta: float) -> Tensor:
+    return (flips * (-beta / 2)).clamp_(-LOGIT_LIMIT, LOGIT_LIMIT).exp_()
 
 
 class GibbsWithGradients(LegKernel):
@@ -32,50 +32,37 @@ class GibbsWithGradients(LegKernel):
 
     def proposal(self, bits: Tensor, beta: float) -> Tensor:
         """q(i | x) [chains, n]."""
-        weights = proposal_weights(self.measure(bits)[1], -beta / 2)
+        weights = proposal_weights(self.measure(bits)[1], beta)
         return weights / weights.sum(1, keepdim=True)
 
     def leg(
         self, chains: Chains, betas: Betas, first: int, watch: Watch = None
     ) -> tuple[Chains, Path]:
+        corrected, busy = self.tuning.corrected, 1 - self.tuning.laziness
         with walker(self, chains) as walk:
-            held, urn = chains.memo.extra if chains.memo else (None, None)
-            urn = urn and urn.copy()
+            held, urn = chains.memo.extra if chains.memo else (betas[0], _urn(walk, betas[0]))
+            urn = urn.copy() if chains.memo else urn
             uniform = self.draws.uniform_steps("gwg", first, len(betas), 3, len(chains.bits), 1)
             coarses, fines, rolls = uniform.unbind(1)
-            bars = rolls / (1 - self.tuning.laziness)
-            for beta, coarse, fine, bar, awake in zip(
-                betas, coarses, fines, bars, bars < 1, strict=True
-            ):
+            bars = rolls / busy  # A roll past `busy` is a lazy step.
+            steps = zip(betas, coarses, fines, bars, bars < 1, strict=True)
+            for beta, coarse, fine, bar, awake in steps:
                 if beta != held:
-                    held, urn = beta, Urn.of(proposal_weights(walk.flips, -beta / 2), walk.local)
+                    held, urn = beta, _urn(walk, beta)
                 site, total = urn.draw(coarse, fine)
                 touched, flips, change = walk.peek(site)
                 before = urn.weights.gather(1, touched)
-                after = proposal_weights(flips, -beta / 2).type_as(before)
+                after = proposal_weights(flips, beta).type_as(before)
                 total_after = (after - before).sum(1, keepdim=True).add_(total)
                 # q(i | x') / q(i | x) is back / forth; comparing products needs no division.
                 forth, back = before[:, :1] * total_after, after[:, :1] * total
                 gain = (change * -beta).exp_() * back
-                accept = (bar * forth < gain) & awake if self.tuning.corrected else awake
+                accept = (bar * forth < gain) & awake if corrected else awake
                 if watch:
-                    weights = urn.weights[:, : self.energy.bits]
-                    reverse = weights.scatter(1, touched, after)
-                    chance = (gain / forth.abs()).clamp(max=1) if self.tuning.corrected else bar**0
-                    watch(
-                        Move(
-                            "gwg",
-                            walk.flips,
-                            weights / total,
-                            torch.zeros_like(weights, dtype=torch.bool).scatter_(1, site, True),
-                            urn.position(site, coarse, fine),
-                            change,
-                            chance * (1 - self.tuning.laziness),
-                            bar * (1 - self.tuning.laziness),
-                            accept,
-                            reverse / reverse.sum(1, keepdim=True),
-                        )
-                    )
+                    chance = (gain / forth.abs()).clamp(max=1) if corrected else bar**0
+                    test = change, busy * chance, busy * bar, accept
+                    draw = urn.position(site, coarse, fine)
+                    watch(_move(walk.flips, urn, touched, after, draw, test))
                 walk.settle(accept)
                 urn.replace(touched, before, torch.where(accept, after, before))
             return walk.finish((held, urn))
@@ -86,3 +73,22 @@ class GibbsWithGradients(LegKernel):
         gain = (-beta * (energies[flipped] - energies[:, None])).exp() * forth.gather(0, flipped)
         moves = forth.minimum(gain) if self.tuning.corrected else forth
         return flip_matrix(moves * (1 - self.tuning.laziness), flipped)
+
+
+def _urn(walk: Walker, beta: float) -> Urn:
+    return Urn.of(proposal_weights(walk.flips, beta), walk.local)
+
+
+def _move(
+    flips: Tensor,
+    urn: Urn,
+    touched: Tensor,
+    after: Tensor,
+    draw: Tensor,
+    test: tuple[Tensor, Tensor, Tensor, Tensor],
+) -> Move:
+    """One step's numbers, for the inspector."""
+    weights = urn.weights[:, : flips.shape[1]]
+    forward, reverse = (w / w.sum(1, True) for w in (weights, weights.scatter(1, touched, after)))
+    proposed = torch.zeros_like(weights, dtype=torch.bool).scatter_(1, touched[:, :1], True)
+    return Move("gwg", flips, forward, proposed, draw, *test, reverse)

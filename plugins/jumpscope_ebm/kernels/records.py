@@ -24,8 +24,11 @@ class Chains:
 
     @classmethod
     def apart(cls, count: int, bits: int, draws: Draws) -> "Chains":
-        """Starts that range from nearly all zeros, through noise, to nearly all ones."""
-        density = (torch.arange(count, device=draws.device) + 0.5) / count
+        """Starts that range from nearly all zeros, through noise, to nearly all ones.
+
+        The first chain, which is the one shown, starts in the middle.
+        """
+        density = (torch.arange(count, device=draws.device) + 0.5).roll(-(count // 2)) / count
         return cls(draws.uniform("start", 0, count, bits) < density[:, None])
 
 

@@ -48,7 +48,9 @@ class Urn:
     def draw(self, coarse: Tensor, fine: Tensor) -> tuple[Tensor, Tensor]:
         """A site and the total weight, from two uniform numbers. All are [chains, 1]."""
         if self.sums is None:
-            return _invert(self.weights, coarse)
+            cumulative = self.weights.cumsum(1)
+            total = cumulative[:, -1:]
+            return torch.searchsorted(cumulative, coarse * total, right=True), total
         group, total = _invert(self.sums, coarse)
         within, _ = _invert(self._groups.index_select(0, (group + self._firsts).view(-1)), fine)
         return within.add_(group, alpha=1 << self.shift), total
@@ -69,6 +71,8 @@ class Urn:
 
 
 def _invert(weights: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
+    """On short rows, counting the sums below the draw is quicker than searching them."""
     cumulative = weights.cumsum(1)
     total = cumulative[:, -1:]
-    return torch.searchsorted(cumulative, uniform * total, right=True), total
+    below = torch.le(cumulative, uniform * total, out=torch.empty_like(cumulative))
+    return below.sum(1, keepdim=True).long(), total

@@ -78,12 +78,11 @@ def _known(value: float) -> str:
 
 
 def warning(focus: Focus) -> Notice | None:
-    """Chains that were started apart always disagree at first, so they are given some time."""
     if focus.schedule.anneals or focus.slow:
         return None
     if len(focus.walk.chains.bits) == 1:
         return Notice("One chain cannot tell whether it is stuck, so it gets no error bar.")
-    if focus.walk.tally.trace.count < min(focus.schedule.steps / 2, 20_000):
+    if not focus.had_time:
         return None
     name, worst = max(zip(QUANTITIES, focus.estimates, strict=True), key=lambda e: e[1].r_hat)
     if worst.trusted:

@@ -64,6 +64,12 @@ class Focus:
         """The selected chain's next transition, worked out by the kernel itself."""
         return self.kernel.inspect(self.walk.chains, self.beta, self.walk.done, self.chain)
 
+    @property
+    def had_time(self) -> bool:
+        """Chains that were started apart always disagree at first, and are not blamed for it."""
+        enough = min(self.schedule.steps / 2, 20_000)
+        return not self.slow and self.walk.tally.trace.count >= enough
+
     def reached(self, stage: str) -> bool:
         return not self.slow or self.walk.phase >= STAGES.index(stage)
 

@@ -37,8 +37,7 @@ def chains(focus: Focus) -> Images:
 
 def stage(focus: Focus, name: str) -> View:
     move = focus.move
-    if move is None:
-        return Message("This sampler does not choose among flips.")
+    assert move is not None
     if not focus.reached(name):
         return Message(f"Stage {STAGES.index(name) + 1} of {len(STAGES)} is still to come.")
     if name == ACCEPTANCE:
@@ -46,8 +45,7 @@ def stage(focus: Focus, name: str) -> View:
     if name == GRADIENT:
         return _by_site(focus, move, move.flips, "flip energy", "signed")
     chances = move.forward if name == PROPOSAL else move.reverse
-    if chances is None:
-        return Message("Gibbs sampling needs no reverse proposal.")
+    assert chances is not None, "only kernels with a reverse proposal run in slow motion"
     return _by_site(focus, move, chances, "chance", "linear")
 
 
@@ -64,7 +62,7 @@ def _by_site(
             Axis(label, (0, 1.1) if scale == "linear" else None),
         )
     shape = focus.energy.shape
-    few = int(marked.sum()) <= 32
+    few = scale == "linear" and int(marked.sum()) <= 32
     # One scale for both directions, so that they can be compared.
     both = move.forward if move.reverse is None else move.forward.maximum(move.reverse)
     top = 2.0 ** float(both.max().clamp(min=1e-9).log2().ceil())

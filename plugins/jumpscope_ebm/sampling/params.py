@@ -43,9 +43,9 @@ class SampleParams(EnergyParams):
         unset="off",
         advanced=True,
     )
-    chains: int = param(
-        16,
-        "Chains run together, started far apart. Errors need at least two.",
+    chains: int | None = param(
+        None,
+        "Chains run together, started far apart; errors need two. Auto is 16, or 64 for a file.",
         low=1,
         high=2**16,
         log=True,
@@ -100,7 +100,7 @@ class SampleParams(EnergyParams):
     )
 
 
-_FEW = {"energy": "kobe", "size": 3, "theta": (0.6, -0.4, 0.2, -0.7, 0.3, 0.5)}
+_FEW = {"energy": "kobe", "theta": (0.6, -0.4, 0.2, -0.7, 0.3, 0.5)}
 PRESETS: dict[str, dict[str, Any]] = {
     "A warm lattice": {},
     "Energy becomes probability": _FEW | {"steps": 4000},

@@ -13,6 +13,8 @@ from jumpscope_ebm.sampling.params import SampleParams
 
 HOT, COLD = 1.5, 40.0
 """A problem is annealed between these, over the typical size of a flip's energy."""
+LEVELS = 500
+"""Beta changes at most this often, since each change makes GWG weigh every site afresh."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Schedule:
         burn_in = params.burn_in
         if burn_in is None:
             burn_in = 0 if first != last or isinstance(kernel, Exact) else _burn_in(energy, kernel)
-        return cls(first, last, burn_in, params.steps or (5000 if kernel.sweeps else 20_000))
+        steps = 5000 if kernel.sweeps else 20_000 if first == last else 40_000
+        return cls(first, last, burn_in, params.steps or steps)
 
     @property
     def anneals(self) -> bool:
@@ -52,7 +55,8 @@ class Schedule:
         """For the transitions from number `start`."""
         if not self.anneals:
             return [self.first] * count
-        shares = np.clip((np.arange(count) + start + 1 - self.burn_in) / self.steps, 0, 1).tolist()
+        counted = np.arange(count) + start + 1 - self.burn_in
+        shares = (np.ceil(counted * LEVELS / self.steps).clip(0, LEVELS) / LEVELS).tolist()
         if min(self.first, self.last) == 0:
             return [self.first + share * (self.last - self.first) for share in shares]
         return [self.first ** (1 - share) * self.last**share for share in shares]

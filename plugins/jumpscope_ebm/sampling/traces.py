@@ -60,7 +60,7 @@ def verdict(focus: Focus, quantity: int) -> str:
         return "Burning in: these steps are not counted."
     exact = _exact(focus, quantity, focus.beta)
     truly = "" if math.isnan(exact) else f"; exactly {signed(round(exact, 9), 4)}"
-    if found.r_hat > 2 and not math.isnan(exact):
+    if focus.had_time and found.r_hat > 2 and not math.isnan(exact):
         alone = counted.block_means(quantity)[:, [focus.chain]]
         claim = give_or_take(float(alone.mean()), naive_error(alone))
         return f"Chain {focus.chain + 1} alone claims {claim}{truly}."

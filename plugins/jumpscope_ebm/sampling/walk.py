@@ -133,7 +133,7 @@ class Walk:
         chains, bits = self.chains.bits.shape
         known = self.flipped_at
         stamps = np.full((chains, bits), NEVER, np.int32) if known is None else known.copy()
-        when = np.arange(steps.start, steps.stop, steps.step, np.int32)[:, None]
+        when = np.arange(steps.start, steps.stop, steps.step, dtype=np.int32)[:, None]
         places = path.sites.numpy() + bits * np.arange(chains)
         flipped = np.where(path.accepted.numpy(), when, np.int32(NEVER))
         np.maximum.at(stamps.reshape(-1), places.ravel(), flipped.ravel())

@@ -27,6 +27,7 @@ class Data:
     """`training` and `held_out` are [rows, n] of 8-bit integers, on the run's device."""
 
     table: BitTable
+    name: str
     about: str
     training: Tensor
     held_out: Tensor
@@ -38,8 +39,8 @@ class Data:
     @cached_property
     def log_odds(self) -> Tensor:
         """Of each bit being 1, smoothed: the best that a model of independent bits can do."""
-        ones = sum(part.sum(0) for part in self.training.split(4096))
-        return torch.logit((ones + torch.ones_like(ones)) / (len(self.training) + 2))
+        ones = torch.stack([part.sum(0) for part in self.training.split(4096)]).sum(0)
+        return torch.logit((ones + 1) / (len(self.training) + 2))
 
     @cached_property
     def independent_log_likelihood(self) -> float:
@@ -48,7 +49,7 @@ class Data:
 
     def preview(self) -> Table:
         layout, labels = self.table.layout, self.table.labels
-        names = [layout.names[place][:24] for place in layout.bits]
+        names = [f"“{layout.names[place][:24]}”" for place in layout.bits]
         rows, columns = picture_shape(self.bits)
         facts = [
             ["rows", f"{len(self.training):,} to train on, {len(self.held_out):,} held out"],
@@ -60,12 +61,11 @@ class Data:
             ["ones", f"{float(self.log_odds.sigmoid().mean()):.1%}"],
         ]
         if layout.label is not None:
-            facts.append(
-                ["label", f"{layout.names[layout.label][:24]}: {len(labels):,} kinds, unused"]
-            )
+            name = layout.names[layout.label][:24]
+            facts.append(["labels", f"{len(labels):,} kinds under “{name}”, not trained on"])
         if spare := [layout.names[p][:24] for p in layout.others if p != layout.label]:
             facts.append(["left out", ", ".join(spare[:4])])
-        return Table(["", ""], facts)
+        return Table(["", self.name], facts)
 
 
 def load_data(name: str, column: str | None, label: str | None, device: torch.device) -> Data:
@@ -86,4 +86,4 @@ def _load(
     # just what a density model is to learn.
     shuffled = torch.from_numpy(np.random.default_rng(0).permutation(table.rows)).to(device)
     held_out = min(max(count // 10, 1), MOST_HELD_OUT)
-    return Data(table, about, shuffled[held_out:], shuffled[:held_out])
+    return Data(table, path.name, about, shuffled[held_out:], shuffled[:held_out])

@@ -132,7 +132,9 @@ class Train(Training[TrainParams, Learner]):
         loss = rbm(self._batch(self.data.training, "batch", index)).mean()
         loss = loss + model.log_partition_gradient()
         with torch.no_grad():
-            network.chains.copy_(model.states if isinstance(model, MarkovInference) else model.sample(BATCH))
+            network.chains.copy_(
+                model.states if isinstance(model, MarkovInference) else model.sample(BATCH)
+            )
             held_out = rbm(self._batch(self.data.held_out, "held out", index)).mean()
         return loss - held_out
 

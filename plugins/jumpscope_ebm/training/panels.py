@@ -28,6 +28,14 @@ def _likelihood(data: Data, state: Progress[Any], steps: int) -> Plot:
     return Plot(layers, Axis("step", (0, steps)), Axis("nats a row"))
 
 
+def _filters(rbm: Rbm) -> Images:
+    """The scale ignores the few largest weights, which would wash out the rest."""
+    weights = rbm.weight[:SHOWN]
+    reach = 2.0 ** float(weights.abs().quantile(0.99).clamp(min=0.25).log2().round())
+    pixels = as_pictures(weights, rbm.shape)
+    return Images(pixels, scale="signed", limits=(-reach, reach), label="weight")
+
+
 def _equation(state: Progress[Any]) -> Formula:
     step, loss = next(reversed(state.held_out.items()))
     terms = [
@@ -58,7 +66,7 @@ def show(data: Data, state: Progress[Any], rbm: Rbm, chains: Tensor, steps: int)
     )
     yield Panel(
         "Filters",
-        Images(as_pictures(rbm.weight[:SHOWN], shape), scale="signed", label="weight"),
+        _filters(rbm),
         "Each hidden bit's weights: the pattern that turns it on.",
     )
     yield Panel(

@@ -12,7 +12,9 @@ from jumpscope.engine.catalog import Catalog
 class WalkParams(Params):
     drift: float = param(0.0, "Added at each step.", low=-5, high=5, live=True)
     steps: int = param(20, "How many.", low=1, high=10**6)
-    fault: Literal["none", "refuse", "step", "show", "panel", "hang"] = param("none", "A failure.")
+    fault: Literal["none", "refuse", "step", "show", "panel", "hang", "memory"] = param(
+        "none", "A failure."
+    )
 
 
 class Walk(Experiment):
@@ -33,6 +35,8 @@ class Walk(Experiment):
         self.threads.add(threading.current_thread().name)
         if self.params.fault == "step" and index == 5:
             raise RuntimeError("fell over")
+        if self.params.fault == "memory":
+            raise torch.OutOfMemoryError("CUDA out of memory")
         while self.params.fault == "hang" and index == 5:
             pass
         return state + self.params.drift + self.draws.normal("step", index, 3)

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toys
+from jumpscope import InputError
 from jumpscope.engine.headless import complete
 from jumpscope.engine.history import History
 from jumpscope.engine.recipe import Edit, Recipe
@@ -62,3 +63,8 @@ def test_history_counts_a_shared_array_once():
     for step in range(5):
         history.add(step, (shared, shared[:10]))
     assert history.bytes == 4000
+
+
+def test_a_full_device_is_told_in_one_line():
+    with pytest.raises(InputError, match=r"out of memory.*device cpu"):
+        complete(CATALOG, "toy.walk", {"fault": "memory"})

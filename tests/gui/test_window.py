@@ -214,3 +214,11 @@ def test_every_dna_preset_draws_every_quick_panel(explorer, experiment):
         explorer.window.grab()
         explorer.settle()
         assert not [title for title in titles if type(explorer.view(title)).__name__ == "Message"]
+
+
+def test_a_full_device_offers_the_cpu(toy):
+    toy.set("fault", "memory")
+    toy.seek(1)
+    assert "ran out of memory" in toy.stage.notice.text()
+    toy.click(toy.stage.to_cpu)
+    assert toy.player.scene.recipe.device == "cpu"

@@ -1,101 +1,201 @@
-"""Plugin discovery. Each plugin is loaded and asked on its own, so a broken one harms no other."""
+"""The plugins and all that they bring. Each is loaded alone, so a broken one harms no other."""
 
-import inspect
-import traceback
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cache
-from importlib import metadata
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-import pluggy
+from jumpscope.api import Choice, InputError, Slot
+from jumpscope.engine import sources
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure, Interrupted
+from jumpscope.engine.offer import ExperimentType, Offer, ask
+from jumpscope.engine.sources import Source
 
-from jumpscope.api import Choice, Experiment, InputError, Params
-from jumpscope.api.hooks import PROJECT, Hooks
+__all__ = ["PLUGIN_ERRORS", "Catalog", "ExperimentType", "Failure", "Plugin", "installed"]
 
-ExperimentType = type[Experiment[Any, Any]]
-PLUGIN_ERRORS = (Exception, SystemExit)
+Stamp = tuple[int, int] | None
+Trial = Callable[["Catalog", Offer], None]
+"""Raises if an offer, which is in the catalog, does not run."""
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 @dataclass(frozen=True)
-class Failure:
-    """An exception as text. `field` names the setting at fault; bad input has no `details`."""
+class Plugin:
+    """With both an `offer` and a `failure`, the offer is that of its last good version."""
 
-    summary: str
-    details: str = ""
-    field: str | None = None
+    source: Source
+    on: bool = True
+    offer: Offer | None = None
+    failure: Failure | None = None
+    stamps: Mapping[Path, Stamp] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, error: BaseException) -> "Failure":
-        if isinstance(error, InputError):
-            return cls(str(error), field=error.field)
-        summary = f"{type(error).__name__}: {error}".splitlines()[0]
-        return cls(summary, "".join(traceback.format_exception(error)))
+    def load(cls, source: Source, before: "Plugin | None" = None) -> "Plugin":
+        # Stamped first, so that a save in the middle of loading counts as a change.
+        stamps = {path: _stamp(path) for path in (before.stamps if before else source.files())}
+        offer = failure = None
+        try:
+            offer = ask(source.load())
+        except (*PLUGIN_ERRORS, Interrupted) as error:
+            failure = Failure.of(error)
+        files = source.files() + ([failure.place.file] if failure and failure.place else [])
+        return cls(source, True, offer, failure, {path: _stamp(path) for path in files} | stamps)
+
+    @property
+    def version(self) -> str:
+        return self.source.version or (self.offer.version if self.offer else "")
+
+    def stands_for(self, source: Source, on: bool) -> bool:
+        """Whether loading `source` would only give this again."""
+        unchanged = all(_stamp(path) == stamp for path, stamp in self.stamps.items())
+        return (self.source, self.on) == (source, on) and unchanged
 
 
 @dataclass
 class Catalog:
+    """What `packages`, the files in `folders` and those that the user `named` bring."""
+
+    packages: tuple[Source, ...] = ()
+    folders: tuple[Path, ...] = ()
+    named: tuple[Path, ...] = ()
+    plugins: dict[str, Plugin] = field(default_factory=dict)
     experiments: dict[str, ExperimentType] = field(default_factory=dict)
     slots: dict[str, dict[str, Choice]] = field(default_factory=dict)
+    definitions: dict[str, Slot] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
+    owners: dict[str, str] = field(default_factory=dict)
+    """The plugin behind each of `Offer.names`."""
 
     def add(self, name: str, load: Callable[[], object]) -> None:
-        """Take in all that a plugin brings, or nothing but the reason why not."""
-        try:
-            experiments, choices = _ask(load(), name)
-            self._refuse_clashes(experiments, choices)
-        except PLUGIN_ERRORS as error:
-            self.failures[name] = Failure.of(error)
-            return
-        self.experiments |= {experiment.id: experiment for experiment in experiments}
-        for choice in choices:
-            self.slots.setdefault(choice.slot, {})[choice.name] = choice
-
-    def _refuse_clashes(self, experiments: list[ExperimentType], choices: list[Choice]) -> None:
-        taken = set(self.experiments)
-        taken |= {f"{slot}={name}" for slot, names in self.slots.items() for name in names}
-        for key in [e.id for e in experiments] + [f"{c.slot}={c.name}" for c in choices]:
-            if key in taken:
-                raise ValueError(f"{key} is already taken; choose another name")
-            taken.add(key)
+        """Take in a plugin that the program holds as an object."""
+        self.packages += (Source(name, "Python", load),)
+        self._admit(name, Plugin.load(self.packages[-1]))
 
     def experiment(self, experiment_id: str) -> ExperimentType:
         if experiment_id in self.experiments:
             return self.experiments[experiment_id]
         message = f"no experiment {experiment_id!r}; there are {', '.join(self.experiments)}"
-        broken = (f" (plugin {name} failed: {why.summary})" for name, why in self.failures.items())
-        raise InputError(message + "".join(broken))
+        raise InputError(message + self.absences())
+
+    def absences(self) -> str:
+        """Why something may be missing, to end a message with."""
+        broken = [f" (plugin {name} failed: {why.summary})" for name, why in self.failures.items()]
+        off = [f" (plugin {name} is switched off)" for name, p in self.plugins.items() if not p.on]
+        return "".join(broken + off)
+
+    def outdated(self) -> bool:
+        """Whether a file has come, gone or changed, or a switch has. It runs no plugin's code."""
+        wanted, off = self._sources(), sources.switched_off()
+        return wanted.keys() != self.plugins.keys() or not all(
+            self.plugins[name].stands_for(source, name not in off)
+            for name, source in wanted.items()
+        )
+
+    def refreshed(self, trial: Trial | None = None) -> "Catalog":
+        """A new catalog, for which only what has changed is loaded again.
+
+        With a `trial`, a new version that fails it, or fails to load, leaves the old one in place.
+        """
+        fresh, off = Catalog(self.packages, self.folders, self.named), sources.switched_off()
+        for name, source in self._sources().items():
+            before = self.plugins.get(name)
+            before = before if before and before.source == source else None
+            if before and before.stands_for(source, name not in off):
+                plugin = before
+            elif name in off:
+                plugin = Plugin(source, on=False)
+            else:
+                plugin = Plugin.load(source, before)
+                if trial and before and before.offer and name in self.owners.values():
+                    failure = plugin.failure or self._tried(name, plugin, trial)
+                    if failure:
+                        plugin = replace(plugin, offer=before.offer, failure=failure)
+            fresh._admit(name, plugin)
+        fresh._report_lost_choices()
+        return fresh
+
+    def _tried(self, name: str, plugin: Plugin, trial: Trial) -> Failure | None:
+        assert plugin.offer is not None
+        staged = Catalog()
+        for other, each in self.plugins.items():
+            if other != name:
+                staged._admit(other, each)
+        staged._admit(name, plugin)
+        staged._report_lost_choices()
+        try:
+            if name not in staged.failures:
+                trial(staged, plugin.offer)
+        except (*PLUGIN_ERRORS, Interrupted) as error:
+            return Failure.of(error)
+        return staged.failures.get(name)
+
+    def _sources(self) -> dict[str, Source]:
+        """A file that the user named stands in for an add-on of the same name."""
+        named = sources.in_files(self.named)
+        replaced = {source.name for source in named}
+        standing = (*self.packages, *sources.in_files(self.folders))
+        kept = [s for s in standing if s.name not in replaced or s.origin == sources.BUILT_IN]
+        found: dict[str, Source] = {}
+        for source in (*kept, *named):
+            twins = sum(other.name == source.name for other in found.values())
+            found[f"{source.name} ({twins + 1})" if twins else source.name] = source
+        return found
+
+    def _admit(self, name: str, plugin: Plugin) -> None:
+        """Take in all that a plugin brings, or nothing but the reason why not."""
+        self.plugins[name] = plugin
+        offer = plugin.offer or Offer()
+        clash = self._clash(offer)
+        if failure := plugin.failure or clash:
+            self.failures[name] = failure
+        if clash:
+            return
+        self.owners |= dict.fromkeys(offer.names, name)
+        self.experiments |= {experiment.id: experiment for experiment in offer.experiments}
+        self.definitions = {slot.name: slot for slot in offer.slots} | self.definitions
+        for choice in offer.choices:
+            self.slots.setdefault(choice.slot, {})[choice.name] = choice
+
+    def _clash(self, offer: Offer) -> Failure | None:
+        for key in offer.names:
+            if owner := self.owners.get(key):
+                origin = self.plugins[owner].source.origin
+                advice = "choose another name, or switch one of them off"
+                return Failure(f"{key} is taken by the plugin {owner} ({origin}); {advice}")
+            if offer.names.count(key) > 1:
+                return Failure(f"it gives {key} twice; choose another name for one")
+        return None
+
+    def _report_lost_choices(self) -> None:
+        """A choice in a misspelt slot would otherwise just never appear."""
+        read = {
+            getattr(item, "slot", None) or ""
+            for experiment in self.experiments.values()
+            for setting in experiment.Params.model_fields.values()  # type: ignore[misc]
+            for item in setting.metadata
+        } - {""}
+        for slot in self.slots.keys() - read:
+            message = f"no experiment reads the slot {slot!r}; there are {', '.join(sorted(read))}"
+            for choice in self.slots[slot]:
+                self.failures.setdefault(self.owners[f"{slot}={choice}"], Failure(message))
 
 
-def _ask(plugin: object, name: str) -> tuple[list[ExperimentType], list[Choice]]:
-    manager = pluggy.PluginManager(PROJECT)
-    manager.add_hookspecs(Hooks)
-    manager.register(plugin, name)
-    manager.check_pending()
-    experiments = [each for answer in manager.hook.jumpscope_experiments() for each in answer]
-    choices = [each for answer in manager.hook.jumpscope_choices() for each in answer]
-    for experiment in experiments:
-        _refuse_incomplete(experiment)
-    return experiments, choices
+_latest = Catalog()
 
 
-def _refuse_incomplete(experiment: Any) -> None:
-    if not (inspect.isclass(experiment) and issubclass(experiment, Experiment)):
-        raise TypeError(f"{experiment!r} is not a subclass of Experiment")
-    missing = [name for name in ("id", "name", "title", "Params") if not hasattr(experiment, name)]
-    if missing := missing + sorted(experiment.__abstractmethods__):
-        raise TypeError(f"{experiment.__name__} lacks {', '.join(missing)}")
-    defaults = experiment.Params()
-    if not isinstance(defaults, Params):
-        raise TypeError(f"{experiment.__name__}.Params is not a subclass of jumpscope.api.Params")
+def installed(*paths: str | Path) -> Catalog:
+    """The installed plugins, those in the user's folder, and the files or folders at `paths`.
 
-
-@cache
-def installed() -> Catalog:
-    """Every plugin in the `jumpscope` entry-point group. Slow the first time: they import torch."""
-    catalog = Catalog()
-    entries = metadata.entry_points(group=PROJECT)
-    # Jumpscope's own come first, so that a newcomer's clash is reported against the newcomer.
-    for entry in sorted(entries, key=lambda entry: not (entry.dist and entry.dist.name == PROJECT)):
-        catalog.add(entry.name, entry.load)
-    return catalog
+    Slow the first time, since they import torch. Later, only what has changed is loaded again.
+    """
+    global _latest
+    places = sources.in_packages(), (sources.user_folder(),), tuple(map(sources.plugin_path, paths))
+    if places != (_latest.packages, _latest.folders, _latest.named) or _latest.outdated():
+        _latest = Catalog(*places, plugins=_latest.plugins).refreshed()
+    return _latest

@@ -2,7 +2,8 @@
 
 import operator
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import torch
 
 from jumpscope.api import Experiment, InputError, Sweep
 from jumpscope.engine import sweep
-from jumpscope.engine.catalog import Catalog, installed
+from jumpscope.engine.catalog import DEVICE_FULL, Catalog, Failure, installed
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.run import build
 from jumpscope.engine.settings import validate
@@ -55,7 +56,18 @@ def recipe_for(
         raise InputError(f"seed must be a whole number; got {seed!r}") from None
 
 
+@contextmanager
+def _within_memory() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if Failure.of(error).device_full:
+            raise InputError(f"{DEVICE_FULL.removesuffix('.')}, with device cpu.") from error
+        raise
+
+
 @torch.no_grad()
+@_within_memory()
 def run_sweep(catalog: Catalog, base: Recipe, plan: Sweep) -> list[sweep.Point]:
     from tqdm import tqdm
 
@@ -70,6 +82,7 @@ def run_sweep(catalog: Catalog, base: Recipe, plan: Sweep) -> list[sweep.Point]:
 
 
 @torch.no_grad()
+@_within_memory()
 def complete(
     catalog: Catalog,
     experiment_id: str,

@@ -14,7 +14,7 @@ from jumpscope.gui.theme import Theme
 from jumpscope.gui.training_bar import TrainingBar
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import column, label, row, say
+from jumpscope.gui.widgets import button, column, label, row, say
 
 NEWS_MILLISECONDS = 12_000
 
@@ -31,6 +31,8 @@ class Stage(QWidget):
         self.formula.setFixedHeight(theme.px(70))
         self.training = TrainingBar(editor, actions, theme)
         self.notice = label(role="notice", wrap=True)
+        self.to_cpu = button("Run on the CPU", "primary")
+        self.to_cpu.clicked.connect(lambda: editor.set_device("cpu"))
         self.news = label(role="news", wrap=True)
         self.news.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.traceback = QPlainTextEdit(readOnly=True)
@@ -46,8 +48,9 @@ class Stage(QWidget):
         header = row(heading, self.formula, self.training, gap=theme.px(12))
         header.setStretch(0, 5)
         header.setStretch(1, 5)
-        passing = self.notice, self.news, self.traceback, self.inspector
+        passing = self.notice, self.to_cpu, self.news, self.traceback, self.inspector
         self._column = column(header, *passing, self.board, self.board.chips, gap=theme.px(7))
+        self._column.setAlignment(self.to_cpu, Qt.AlignmentFlag.AlignLeft)
         self._column.setStretchFactor(self.board, 3)
         self._column.setStretchFactor(self.traceback, 1)
         self._column.setContentsMargins(theme.px(16), theme.px(8), theme.px(16), theme.px(8))
@@ -81,6 +84,7 @@ class Stage(QWidget):
         if failure:
             notices = (f"Stopped. {failure.summary}" if details else failure.summary, *notices)
         say(self.notice, "\n".join(notices))
+        self.to_cpu.setVisible(failure is not None and failure.device_full)
         if details != self.traceback.toPlainText():
             self.traceback.setPlainText(details)
             self.traceback.moveCursor(self.traceback.textCursor().MoveOperation.End)

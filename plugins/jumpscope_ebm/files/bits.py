@@ -18,7 +18,8 @@ from jumpscope_ebm.files.columns import BITSTRING, Cells, Layout, as_bits, find_
 MAX_BITS = 4096
 MAX_ROWS = 2_000_000
 SAMPLE_ROWS = 100
-BLANK = re.compile(r"""[\s,;|"]*(#|$)""")
+BLANK = re.compile(r"""[\s,;|"]*(#(?!N/A|[A-Z/0]+[!?])|$)""")
+"""An empty row or a comment, but not a spreadsheet's error, as #N/A or #REF!."""
 
 
 @dataclass(frozen=True)

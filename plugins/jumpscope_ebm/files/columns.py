@@ -10,7 +10,7 @@ from jumpscope import InputError
 Cells = Sequence[str]
 
 BITSTRING = re.compile("[01]+")
-SPELT_BIT = re.compile(r"([01])[.,]0*(?:e\+?0+)?|(true)|false", re.IGNORECASE)
+SPELT_BIT = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?|(true)|false", re.IGNORECASE)
 NO_BITS = str.maketrans("", "", "01")
 LABEL_NAMES = {"label", "labels", "class", "target", "digit", "category", "id", "index"}
 MOSTLY = 0.9

@@ -1,4 +1,4 @@
-"""Other libraries' Gibbs sweeps on the periodic Ising lattice. Each gives a job that takes a seed."""
+"""Other libraries' Gibbs sweeps on the periodic Ising lattice. Each gives a job of a seed."""
 
 import pytest
 

@@ -12,7 +12,8 @@ import torch
 
 from jumpscope.api import Experiment, InputError, Sweep
 from jumpscope.engine import sweep
-from jumpscope.engine.catalog import DEVICE_FULL, Catalog, Failure, installed
+from jumpscope.engine.catalog import Catalog, installed
+from jumpscope.engine.failure import DEVICE_FULL, Failure
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.run import build
 from jumpscope.engine.settings import validate
@@ -62,7 +63,7 @@ def _within_memory() -> Iterator[None]:
         yield
     except RuntimeError as error:
         if Failure.of(error).device_full:
-            raise InputError(f"{DEVICE_FULL.removesuffix('.')}, with device cpu.") from error
+            raise InputError(DEVICE_FULL) from error
         raise
 
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from jumpscope.api import Message, View, Work
 from jumpscope.engine.catalog import PLUGIN_ERRORS, Failure
+from jumpscope.engine.frames import Failed
 
 KEPT = 24
 
@@ -20,7 +21,7 @@ class Chore:
         try:
             self.progress, view = next(self._stages, (None, None))
         except PLUGIN_ERRORS as error:
-            self.progress, view = None, Message(Failure.of(error).summary)
+            self.progress, view = None, Failed(Failure.of(error).summary)
         self.view = view or self.view
 
 
@@ -35,6 +36,11 @@ class Chores:
         if len(self._kept) > KEPT:
             del self._kept[next(iter(self._kept))]
         return chore
+
+    def finished(self) -> "Chores":
+        done = Chores()
+        done._kept = {key: chore for key, chore in self._kept.items() if chore.progress is None}
+        return done
 
     @property
     def pending(self) -> bool:

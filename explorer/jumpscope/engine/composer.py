@@ -8,7 +8,7 @@ from jumpscope.api import Formula, Message, Notice, Panel, View, Work
 from jumpscope.engine import overlay, sweep
 from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
 from jumpscope.engine.chores import Chores
-from jumpscope.engine.frames import Drawn, Sheet
+from jumpscope.engine.frames import Drawn, Failed, Sheet
 from jumpscope.engine.lane import Lane
 from jumpscope.engine.names import lane_names
 from jumpscope.engine.scene import Scene
@@ -141,7 +141,7 @@ def _view(panel: Panel) -> View:
     try:
         return panel.view if isinstance(panel.view, View) else panel.view()
     except PLUGIN_ERRORS as error:
-        return Message(f"This panel failed. {Failure.of(error).summary}")
+        return Failed(f"This panel failed. {Failure.of(error).summary}")
 
 
 def _typeset_ahead(sheet: Sheet) -> None:

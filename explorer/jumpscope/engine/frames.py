@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
-from jumpscope.api import Explanation, Formula, View
+from jumpscope.api import Explanation, Formula, Message, View
 from jumpscope.engine.catalog import Failure
 from jumpscope.engine.scene import Scene
+
+
+@dataclass(frozen=True)
+class Failed(Message):
+    """In place of a picture that could not be made."""
 
 
 @dataclass(frozen=True)

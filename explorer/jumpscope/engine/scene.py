@@ -17,7 +17,7 @@ class Scene:
     """One recipe a lane. The form, the equation and the inspector follow the `active` one.
 
     Panels go by title: `opened` overrides which are open, a `maximised` one hides the rest, and
-    work on those that are `halted` waits.
+    work on those that are `halted` waits. In a `curated` scene, those not in `opened` are closed.
     """
 
     recipes: tuple[Recipe, ...]
@@ -29,6 +29,7 @@ class Scene:
     inspecting: bool = False
     sweep: Sweep | None = None
     halted: frozenset[str] = frozenset()
+    curated: bool = False
 
     @property
     def experiment(self) -> str:
@@ -39,7 +40,7 @@ class Scene:
         return self.recipes[self.active]
 
     def is_open(self, panel: Panel) -> bool:
-        return self.opened.get(panel.title, not panel.extra)
+        return self.opened.get(panel.title, not (panel.extra or self.curated))
 
     def on_screen(self, panels: list[Panel]) -> list[Panel]:
         alone = [panel for panel in panels if panel.title == self.maximised]

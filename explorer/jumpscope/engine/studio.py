@@ -1,11 +1,13 @@
 """Holds the runs that a scene needs, moves them along and takes their pictures. Imports torch."""
 
+import copy
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import torch
 
+from jumpscope.engine.ahead import Ahead
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.composer import Composer, rearranged
 from jumpscope.engine.divergence import Divergence
@@ -19,6 +21,7 @@ class Studio:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._composer = Composer(catalog)
+        self.ahead = Ahead(catalog, self._composer)
         self._lanes: list[Lane] = []
         self._forks: dict[Lane, tuple[Lane, Divergence]] = {}
         # The latest of each kind of training, which outlives a visit to another experiment.
@@ -83,10 +86,23 @@ class Studio:
         assert run is not None
         return run.experiment.save(run.state)
 
+    def lanes(self, scene: Scene) -> list[Lane]:
+        return self._lanes_of(scene)
+
+    def understudy(self) -> "Studio":
+        """A studio that starts from what this one has worked out, and moves without moving it."""
+        other = Studio(self._catalog)
+        other._composer.chores = self._composer.chores.finished()
+        other._lanes = [copy.copy(lane) for lane in self._lanes]
+        for lane in other._lanes:
+            lane.run = copy.copy(lane.run)
+        return other
+
     def _lanes_of(self, scene: Scene) -> list[Lane]:
         lanes: list[Lane] = []
+        known = [*self._training.values(), *self.ahead.hand_over(scene), *self._lanes]
         for recipe in scene.recipes:
-            lanes.append(self._lane(recipe, [*self._training.values(), *self._lanes, *lanes]))
+            lanes.append(self._lane(recipe, [*known, *lanes]))
         # While a setting is refused, the last good runs stay to go on from.
         spare = [] if all(lane.run for lane in lanes) else self._lanes
         spare = [lane for lane in spare if lane.run and lane not in lanes]

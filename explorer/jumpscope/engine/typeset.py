@@ -1,11 +1,13 @@
 """LaTeX to SVG outlines."""
 
+import threading
 import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree import ElementTree
 
 SIZE = 20
+_FONT_IN_USE = threading.Lock()  # ziamath reads its font through one shared cursor.
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ def typeset(tex: str) -> Typeset:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt reads SVG 1
-    svg = ziamath.Latex(tex, size=SIZE).svg()
+    with _FONT_IN_USE:
+        svg = ziamath.Latex(tex, size=SIZE).svg()
     _, top, width, height = map(float, ElementTree.fromstring(svg).attrib["viewBox"].split())
+    # In an exported SVG or PDF, Qt would give the letters an outline.
+    svg = svg.replace("<svg ", '<svg stroke-width="0" ', 1)
     return Typeset(svg, width, height, -top)

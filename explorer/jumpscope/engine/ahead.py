@@ -1,0 +1,69 @@
+"""Works out scenes that are about to be wanted, in time that is spare. Imports torch."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.composer import Composer
+from jumpscope.engine.lane import Lane
+from jumpscope.engine.scene import Scene
+
+
+@dataclass
+class _Plan:
+    scene: Scene
+    lanes: list[Lane]
+    work: Iterator[None] | None
+
+
+class Ahead:
+    def __init__(self, catalog: Catalog, composer: Composer) -> None:
+        self._catalog, self._composer = catalog, composer
+        self._plans: list[_Plan] = []
+
+    @torch.no_grad()
+    def work(self, scenes: Sequence[Scene], seconds: float) -> bool:
+        """Spend about this long on `scenes`, forget all others, and say whether they are ready.
+
+        Training is left out, since there is only one run of it and that may be the user's.
+        """
+        wanted = (s for s in scenes if self._catalog.experiment(s.experiment).kind != "training")
+        self._plans = [self._plan(scene) for scene in wanted]
+        until = time.monotonic() + seconds
+        for plan in self._plans:
+            for _ in plan.work or ():
+                if time.monotonic() > until:
+                    return False
+        return True
+
+    def hand_over(self, scene: Scene) -> list[Lane]:
+        """The lanes that were made for `scene`, which from now on only the caller moves."""
+        for plan in self._plans:
+            if (plan.scene.recipes, plan.scene.step) == (scene.recipes, scene.step):
+                plan.work = None
+                return [lane for lane in plan.lanes if lane.run]
+        return []
+
+    def _plan(self, scene: Scene) -> _Plan:
+        lanes: list[Lane] = []
+        known = (plan for plan in self._plans if plan.scene == scene)
+        return next(known, None) or _Plan(scene, lanes, self._stages(scene, lanes))
+
+    def _stages(self, scene: Scene, lanes: list[Lane]) -> Iterator[None]:
+        for recipe in scene.recipes:
+            lanes.append(lane := Lane(recipe, self._catalog, None))
+            yield
+            while not lane.approach(scene.step):
+                yield
+        # Composing once fills the plugin's caches, typesets, and finds the slow panels.
+        chores = self._composer.chores
+        on_screen = chores.wanted
+        self._composer.compose(scene, lanes, hurried=False)
+        own, chores.wanted = chores.wanted, on_screen
+        for chore in own:
+            while chore.progress is not None:
+                chore.advance()
+                yield

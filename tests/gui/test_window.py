@@ -1,12 +1,15 @@
 import threading
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PySide6.QtCore import QPointF
 from torch.overrides import TorchFunctionMode
 
 import toys
 from jumpscope.engine import worker
 from jumpscope.gui import preferences
+from jumpscope.gui.board import split_into_rows
 
 
 @pytest.fixture
@@ -222,3 +225,14 @@ def test_a_full_device_offers_the_cpu(toy):
     assert "ran out of memory" in toy.stage.notice.text()
     toy.click(toy.stage.to_cpu)
     assert toy.player.scene.recipe.device == "cpu"
+
+
+@given(st.lists(st.floats(0.5, 4), max_size=14))
+def test_any_panels_can_be_tiled(widths):
+    assert [place for row in split_into_rows(widths) for place in row] == list(range(len(widths)))
+
+
+def test_a_view_that_raises_in_an_event_becomes_a_message(toy, monkeypatch):
+    monkeypatch.setattr(toy.canvas("Places"), "scales", lambda: 1 / 0)
+    toy.window.resize(1300, 730)
+    toy.wait_until(lambda: "ZeroDivisionError" in getattr(toy.view("Places"), "text", ""))

@@ -1,7 +1,7 @@
 """The panels: tiled to fill the room, with a chip for each one that is closed."""
 
 import itertools
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
@@ -23,10 +23,23 @@ GAP = 10
 def split_into_rows(widths: Sequence[float]) -> list[range]:
     """Consecutive rows, as nearly equal in total width as can be."""
     count = len(widths)
-    rows = 1 if count <= 2 and sum(widths) <= 3 else 2 if count <= 8 else 3
+    rows = 1 if count <= 1 or (count == 2 and sum(widths) <= 3) else 2 if count <= 8 else 3
     cuts = itertools.combinations(range(1, count), rows - 1)
     ways = ([range(*ends) for ends in itertools.pairwise((0, *cut, count))] for cut in cuts)
     return min(ways, key=lambda way: sum(sum(widths[n] for n in row) ** 2 for row in way))
+
+
+def tile(room: QWidget, shares: Mapping[Card, float], theme: Theme) -> None:
+    """Fill `room` with its cards, each as wide as its share of a row."""
+    cards, widths = list(shares), list(shares.values())
+    gap, rows = theme.px(GAP), split_into_rows(widths)
+    height = (room.height() + gap) / len(rows)
+    for depth, members in enumerate(rows):
+        left, unit = 0.0, (room.width() + gap) / (sum(widths[n] for n in members) or 1)
+        for n in members:
+            place = QRectF(left, depth * height, unit * widths[n] - gap, height - gap)
+            cards[n].setGeometry(place.toRect())
+            left += unit * widths[n]
 
 
 class Board(QWidget):
@@ -74,15 +87,7 @@ class Board(QWidget):
         self._tile()
 
     def _tile(self) -> None:
-        titles, widths = list(self._widths), list(self._widths.values())
-        gap, rows = self._theme.px(GAP), split_into_rows(widths)
-        height = (self.height() + gap) / len(rows)
-        for depth, members in enumerate(rows):
-            left, unit = 0.0, (self.width() + gap) / (sum(widths[n] for n in members) or 1)
-            for n in members:
-                place = QRectF(left, depth * height, unit * widths[n] - gap, height - gap)
-                self.cards[titles[n]].setGeometry(place.toRect())
-                left += unit * widths[n]
+        tile(self, {self.cards[title]: width for title, width in self._widths.items()}, self._theme)
 
     def _new_card(self, title: str) -> Card:
         card = Card(title, self._theme, self)

@@ -1,14 +1,31 @@
 """The base class of every widget that draws a view."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QWidget
 
 from jumpscope.api import View
+from jumpscope.engine.failure import Failure
 from jumpscope.gui.theme import Theme
 
 V = TypeVar("V", bound=View)
+
+
+def _guarded(handler: Callable[..., None]) -> Callable[..., None]:
+    """An exception that escapes from an event handler into Qt can crash the process."""
+
+    @wraps(handler)
+    def handle(widget: "ViewWidget[Any]", event: QEvent) -> None:
+        try:
+            handler(widget, event)
+        except Exception as error:
+            widget.failed.emit(Failure.of(error).summary)
+
+    return handle
 
 
 class ViewWidget(QWidget, Generic[V]):
@@ -23,9 +40,15 @@ class ViewWidget(QWidget, Generic[V]):
     entered = Signal(int)
     """The user clicked in this lane's part of the picture."""
     failed = Signal(str)
-    """Painting raised."""
+    """Painting, or answering the mouse, raised."""
 
     view: V
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for name, handler in list(vars(cls).items()):
+            if name.endswith("Event") and inspect.isfunction(handler):
+                setattr(cls, name, _guarded(handler))
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()

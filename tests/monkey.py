@@ -61,7 +61,7 @@ class Monkey:
 
     def act(self):
         actions = {self.press: 8, self.click: 5, self.point: 6, self.slide: 4, self.choose: 3}
-        actions |= {self.type: 2, self.resize: 0.3, self.reload: 0.2}
+        actions |= {self.type: 2, self.resize: 0.3, self.reload: 0.2, self.tidy: 1}
         (action,) = self.random.choices(list(actions), list(actions.values()))
         self.log.append((action.__name__, action()))
         QApplication.processEvents()
@@ -169,6 +169,13 @@ class Monkey:
 
     def resize(self):
         self.window.resize(*self.random.choice([(960, 600), (1280, 720), (1920, 1080)]))
+
+    def tidy(self):
+        """Random clicks close more panels than they open, and leave settings that are refused."""
+        if self.player.scene is not None:
+            self.player.amend(opened={}, maximised=None)
+            if not self.player.shots:
+                self.window.editor.load_preset({})
 
     def reload(self):
         if self._reload:

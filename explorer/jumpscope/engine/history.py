@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-MAX_BYTES = 192 * 2**20
+MAX_BYTES = 128 * 2**20
 MAX_SNAPSHOTS = 2048
 RECENT = 2
 """How many of the latest additions are spared, since an edit or a step back starts from one."""

@@ -104,6 +104,9 @@ class Worker:
             self.ready.set_exception(error)
 
     def _open(self) -> "Studio":
+        # oneDNN keeps buffers for each shape that it has multiplied, by default for 1,024 of them.
+        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, "96")
         import torch
 
         from jumpscope.engine import devices

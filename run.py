@@ -20,6 +20,7 @@ STAMP = VENV / "jumpscope.stamp"
 OLDEST_PYTHON = (3, 11)
 
 TESTED = """
+    pillow==13.0.0 fonttools==4.69.1 Jinja2==3.1.6
     markdown-it-py==4.4.0 mdit-py-plugins==0.8.0 tomlkit==0.15.3
     torch==2.13.0 PySide6-Essentials==6.12.1 pyqtgraph==0.14.0 pluggy==1.7.0 numpy==2.4.6
     pydantic==2.14.4 safetensors==0.8.0 superqt==0.9.2 QtAwesome==1.4.2 ziamath==0.13
@@ -82,7 +83,7 @@ def loads(library: str) -> bool:
 def ensure_libraries(needed: "dict[str, tuple[str, str, str]]") -> None:
     missing = [library for library in needed if not loads(library)]
     if not missing:
-        return
+        return None
     problem = f"run.py: Qt needs {', '.join(missing)}."
     for column, installer in enumerate(INSTALLERS):
         if shutil.which(installer.split()[0]):
@@ -96,12 +97,18 @@ def ensure_libraries(needed: "dict[str, tuple[str, str, str]]") -> None:
     sys.exit(f"{problem} Install them with your system's package manager.")
 
 
+def draws(arguments: "list[str]") -> bool:
+    """Whether this is an export of pictures, which needs Qt but no display."""
+    pictures = (".png", ".svg", ".pdf", ".gif", ".html", ".htm")
+    return arguments[:1] == ["export"] and any(a.lower().endswith(pictures) for a in arguments)
+
+
 def main(arguments: "list[str]") -> int:
     testing = arguments[:1] == ["test"]
     if sys.platform == "linux":
         if not arguments and os.environ.get("DISPLAY"):
             ensure_libraries(QT_LIBRARIES | X11_LIBRARIES)
-        elif testing or (not arguments and os.environ.get("WAYLAND_DISPLAY")):
+        elif testing or draws(arguments) or (not arguments and os.environ.get("WAYLAND_DISPLAY")):
             ensure_libraries(QT_LIBRARIES)
     ensure_environment()
     if testing:

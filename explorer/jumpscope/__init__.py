@@ -6,8 +6,9 @@ from jumpscope.errors import InputError
 
 if TYPE_CHECKING:
     from jumpscope.engine.headless import Result, run
+    from jumpscope.engine.replay import replay
 
-__all__ = ["InputError", "Result", "run"]
+__all__ = ["InputError", "Result", "replay", "run"]
 
 
 def __getattr__(name: str) -> Any:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> Any:
         from jumpscope.engine import headless
 
         return getattr(headless, name)
+    if name == "replay":
+        from jumpscope.engine.replay import replay
+
+        return replay
     raise AttributeError(f"module 'jumpscope' has no attribute {name!r}")

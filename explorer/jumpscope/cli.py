@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from jumpscope.errors import InputError
+from jumpscope.export_command import add_export
 
 if TYPE_CHECKING:
     from jumpscope.engine.headless import Result
@@ -25,10 +26,11 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="jumpscope",
-        description="Explore discrete generative samplers. With no command, opens the window.",
+        description="Explore discrete generative samplers. With no command, opens the window; "
+        "`jumpscope LESSON` opens it on a lesson, by its file or its name.",
     )
-    parser.set_defaults(act=_open_window)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parser.set_defaults(act=_open_window, lesson=None, commands=commands.choices)
     listing = commands.add_parser("list", help="show the experiments and their settings")
     listing.set_defaults(act=_list)
     run = commands.add_parser("run", help="run an experiment without the window")
@@ -45,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     sweep.add_argument("figure", help="a figure of the report, as gc_fraction")
     sweep.add_argument("--against", metavar="FIGURE", help="another figure, for the x axis")
     sweep.add_argument("--seeds", type=int, default=5, metavar="N", help="runs a value; default: 5")
+    add_export(commands)
     return parser
 
 
@@ -59,9 +62,25 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
     run.add_argument("--force", action="store_true", help="let --out replace a file")
 
 
+def _parse(words: Sequence[str]) -> argparse.Namespace:
+    """A lone word that is no command names a lesson, which is read before any window opens."""
+    parser = _parser()
+    commands = parser.get_default("commands")
+    if len(words) != 1 or words[0] in commands or words[0].startswith("-"):
+        return parser.parse_args(words)
+    from jumpscope.engine.lessons import find_lesson, read_lesson
+
+    try:
+        lesson = find_lesson(words[0])
+    except InputError as error:
+        raise InputError(f"{error}. The commands are {', '.join(commands)}") from None
+    read_lesson(lesson)
+    return parser.parse_args([], argparse.Namespace(lesson=lesson))
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        options = _parser().parse_args(arguments)
+        options = _parse(sys.argv[1:] if arguments is None else arguments)
         options.act(options)
         sys.stdout.flush()
     except InputError as error:
@@ -82,7 +101,7 @@ def _open_window(options: argparse.Namespace) -> None:
         import torch  # noqa: F401  (on Windows its libraries must load before Qt's)
     from jumpscope.gui.app import launch
 
-    launch()
+    launch(options.lesson)
 
 
 def _list(options: argparse.Namespace) -> None:

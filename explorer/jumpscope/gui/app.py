@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
@@ -19,21 +20,34 @@ SWITCH_SECONDS = 0.001
 """How soon the worker must hand the interpreter to a waiting window; Python's own wait is 5 ms."""
 
 
-def prepare(application: QApplication) -> object:
-    """Set the application up. Keep the result alive for as long as there are windows."""
+def dress(application: QApplication) -> None:
     application.setApplicationName("Jumpscope")
     application.setStyle("Fusion")
     application.setFont(Theme().font())
+
+
+def start_without_display() -> object:
+    """An application for drawing exports, unless one is running. Keep the result alive."""
+    if running := QApplication.instance():
+        return running
+    dress(application := QApplication(["jumpscope", "-platform", "offscreen"]))
+    return application
+
+
+def prepare(application: QApplication) -> object:
+    """Set the application up. Keep the result alive for as long as there are windows."""
+    dress(application)
     # Left to itself, the cycle collector would also run on the worker, and free Qt objects there.
     return GarbageCollector()
 
 
-def launch() -> None:
+def launch(lesson: Path | None = None) -> None:
     application = QApplication(sys.argv[:1])
     collector = prepare(application)
     sys.setswitchinterval(SWITCH_SECONDS)
     worker = Worker()
     window = Window(worker)
+    window.lessons.pick_up(lesson)
     # Torch's million objects live for good, and would make every full collection a stutter.
     window.player.loaded.connect(gc.freeze)
     signal.signal(signal.SIGINT, lambda *_: window.close())

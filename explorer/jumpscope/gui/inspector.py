@@ -27,7 +27,8 @@ def _entry(found: Explanation, place: int) -> tuple[str, str]:
 
 
 class Inspector(QFrame):
-    def __init__(self, what_if: WhatIf, theme: Theme) -> None:
+    def __init__(self, what_if: WhatIf | None, theme: Theme) -> None:
+        """With no `what_if` it is only a picture."""
         super().__init__()
         with_role(self, "card").setFixedHeight(theme.px(HEIGHT))
         self._what_if = what_if
@@ -43,7 +44,8 @@ class Inspector(QFrame):
         self.menu.aboutToShow.connect(self._list_alternatives)
         self.others.setMenu(self.menu)
         self.dismiss = icon_button(theme, "x", "Close the inspector (I)", "tiny")
-        self.dismiss.clicked.connect(what_if.toggle_inspector)
+        if what_if is not None:
+            self.dismiss.clicked.connect(what_if.toggle_inspector)
         heading = label("Why this jump?", "heading")
         top = row(heading, self.event_title, self.others, self.dismiss, gap=theme.px(10))
         top.setStretchFactor(self.event_title, 1)
@@ -89,4 +91,5 @@ class Inspector(QFrame):
             self._fork(self.inspection.index, self.inspection.explanation, place)
 
     def _fork(self, index: int, found: Explanation, place: int) -> None:
-        self._what_if.fork_with(index, found.forces[place])
+        if self._what_if is not None:
+            self._what_if.fork_with(index, found.forces[place])

@@ -1,0 +1,1 @@
+"""Exports that need no Qt, and what every export shares."""

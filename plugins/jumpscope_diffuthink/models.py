@@ -47,9 +47,13 @@ class Model:
         return self._in_bfloat16 if large and has_fast_bfloat16(weight.device) else self._in_float32
 
 
-def find(name: str, device: torch.device) -> Model:
-    """The model with this name on the shelf, or at this path."""
-    return _load(SHELF.find(name), device)
+def find(name: str, device: torch.device, field: str = "model") -> Model:
+    """The model with this name on the shelf, or at this path. Errors blame `field`."""
+    path = SHELF.find(name, field)
+    try:
+        return _load(path, device)
+    except ValueError as error:
+        raise InputError(f"{path.name} is not a DiffuThink checkpoint: {error}", field) from error
 
 
 def typical_length(name: str) -> int:
@@ -65,17 +69,14 @@ def typical_length(name: str) -> int:
 
 @kept_loaded
 def _load(path: Path, device: torch.device) -> Model:
+    stored, weights = _read(path)
+    config = _config(stored, weights)
     try:
-        stored, weights = _read(path)
-        config = _config(stored, weights)
-        try:
-            network = with_weights(lambda: Denoiser(config), weights, device)
-        except RuntimeError:
-            raise ValueError("its tensors are those of another architecture") from None
-        if not all(tensor.isfinite().all() for tensor in network.parameters()):
-            raise ValueError("some of its weights are not finite numbers")
-    except ValueError as error:
-        raise InputError(f"{path.name} is not a DiffuThink checkpoint: {error}", "model") from error
+        network = with_weights(lambda: Denoiser(config), weights, device)
+    except RuntimeError:
+        raise ValueError("its tensors are those of another architecture") from None
+    if not all(tensor.isfinite().all() for tensor in network.parameters()):
+        raise ValueError("some of its weights are not finite numbers")
     return Model(network, stored.get("grammar") is True)
 
 

@@ -115,7 +115,7 @@ class Sampler:
         logits = self.predictor(tokens, holes)
         if self.utf8 is None:
             return logits
-        return logits.masked_fill_(self.utf8.banned(tokens, holes.shape[1]), -torch.inf)
+        return logits.add_(self.utf8.penalties(tokens, holes.shape[1]))
 
     def read(self, tokens: Tensor) -> Tensor:
         """Untempered probabilities by position [B, L, 256]; 0 where the byte is known."""
@@ -175,11 +175,11 @@ class Sampler:
         before, guessed, after, *_ = proposal.round
         tokens, wanted = before[row].tolist(), after[row].tolist()
         for position, slot in slots.items():
-            banned = self.utf8.banned_at(tokens, position)
+            penalty = self.utf8.penalty_at(tokens, position)
             tokens[position] = wanted[position]
-            if banned[wanted[position]]:
-                ban = torch.as_tensor(banned, device=logits.device)
-                weights = temper(logits[slot].masked_fill(ban, -torch.inf), self.temperature)
+            if penalty[wanted[position]]:
+                allowed = logits[slot] + torch.from_numpy(penalty).to(logits.device)
+                weights = temper(allowed, self.temperature)
                 proposal.weights[row, slot], proposal.uniform[row, slot] = weights, spare[slot]
                 tokens[position] = int(pick(weights, spare[slot]))
                 guessed[row, position] = after[row, position] = tokens[position]

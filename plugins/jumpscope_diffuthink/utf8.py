@@ -5,7 +5,7 @@ left can reach to one from which the bytes on its right can finish.
 """
 
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 import torch
@@ -60,19 +60,21 @@ def _backward(states: States, byte: int) -> States:
 
 
 @cache
-def _banned_between(reached: States, finishing: States) -> bytes:
-    return bytes(not _forward(reached, int(_SPELLING[byte])) & finishing for byte in range(BYTES))
+def _penalty(reached: States, finishing: States) -> bytes:
+    """256 float32s to add to a hole's logits: 0, or -inf for a banned byte."""
+    allowed = [bool(_forward(reached, byte) & finishing) for byte in _SPELLING[:BYTES].tolist()]
+    return np.where(allowed, 0, -np.inf).astype(np.float32).tobytes()
 
 
 @lru_cache(maxsize=4096)
-def _banned_in(stretch: bytes) -> bytes | None:
-    """256 flags for each hole of a stretch between whole characters; None if it has no fill."""
+def _penalties(stretch: bytes) -> tuple[bytes, ...] | None:
+    """For each hole of a stretch between whole characters; None if it has no fill."""
     reached = list(accumulate(stretch, _forward, initial=ENDS))
     if READY not in reached[-1]:
         return None
     finishing = list(accumulate(reversed(stretch), _backward, initial=ENDS))[::-1]
     holes = (place for place, byte in enumerate(stretch) if byte == HOLE)
-    return b"".join(_banned_between(reached[place], finishing[place + 1]) for place in holes)
+    return tuple(_penalty(reached[place], finishing[place + 1]) for place in holes)
 
 
 class Utf8:
@@ -81,25 +83,28 @@ class Utf8:
     def __init__(self, template: Tensor) -> None:
         self._given = template.numpy(force=True) != MASK
 
-    def _scan(self, tokens: ArrayLike) -> list[list[bytes | None]]:
+    def _scan(self, tokens: ArrayLike) -> list[list[tuple[bytes, ...] | None]]:
         spelled = _SPELLING.take(np.asarray(tokens))
         np.copyto(spelled, SPACE, where=self._given)
         rows = (filter(None, row.tobytes().split(b" ")) for row in spelled)
-        return [list(map(_banned_in, stretches)) for stretches in rows]
+        return [list(map(_penalties, stretches)) for stretches in rows]
 
     def broken(self, tokens: Tensor) -> list[int]:
         """The rows of `tokens` [B, L] that no fill of their holes can make valid."""
         scanned = self._scan(tokens.numpy(force=True))
         return [row for row, stretches in enumerate(scanned) if None in stretches]
 
-    def banned_at(self, tokens: list[int], position: int) -> NDArray[np.bool_]:
-        """[256] for one hole of one row."""
-        flags = bytearray().join(filter(None, self._scan([tokens])[0]))
-        return np.frombuffer(flags, np.bool_, BYTES, BYTES * tokens[:position].count(MASK))
+    def _by_hole(self, tokens: ArrayLike) -> list[list[bytes]]:
+        return [list(chain(*filter(None, stretches))) for stretches in self._scan(tokens)]
 
-    def banned(self, tokens: Tensor, holes: int) -> Tensor:
-        """[B, holes, 256] for the holes of each row from the left, then padding that bans none."""
-        rows = (b"".join(filter(None, row)) for row in self._scan(tokens.numpy(force=True)))
-        flags = bytearray().join(row.ljust(holes * BYTES, b"\0") for row in rows)
-        banned = np.frombuffer(flags, np.bool_).reshape(-1, holes, BYTES)
-        return torch.from_numpy(banned).to(tokens.device)
+    def penalty_at(self, tokens: list[int], position: int) -> NDArray[np.float32]:
+        """[256] for one hole of one row."""
+        penalty = self._by_hole([tokens])[0][tokens[:position].count(MASK)]
+        return np.frombuffer(penalty, np.float32).copy()
+
+    def penalties(self, tokens: Tensor, holes: int) -> Tensor:
+        """[B, holes, 256] for the holes of each row from the left, then padding."""
+        rows, padding = self._by_hole(tokens.numpy(force=True)), [_penalty(ENDS, ENDS)]
+        packed = bytearray().join(chain(*(row + padding * (holes - len(row)) for row in rows)))
+        table = np.frombuffer(packed, np.float32).reshape(-1, holes, BYTES)
+        return torch.from_numpy(table).to(tokens.device)

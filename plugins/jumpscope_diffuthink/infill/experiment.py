@@ -12,7 +12,14 @@ from jumpscope_diffuthink.glyphs import byte_name, decode
 from jumpscope_diffuthink.infill import explanation, layout
 from jumpscope_diffuthink.infill.figures import measure
 from jumpscope_diffuthink.infill.focus import Beliefs, Focus
-from jumpscope_diffuthink.infill.params import COMPARISONS, MAX_HOLES, PRESETS, SWEEPS, InfillParams
+from jumpscope_diffuthink.infill.params import (
+    COMPARISONS,
+    MAX_BYTES,
+    MAX_HOLES,
+    PRESETS,
+    SWEEPS,
+    InfillParams,
+)
 from jumpscope_diffuthink.network import BYTES, MASK
 from jumpscope_diffuthink.orders import Order
 from jumpscope_diffuthink.sampler import Forced, Predictor, Sampler, State
@@ -60,9 +67,10 @@ class Infill(Experiment[InfillParams, State]):
         )
 
     def _checked_template(self) -> list[int]:
-        text, limit = self.params.template, self.model.network.config.longest_text
+        text = self.params.template
+        limit = min(self.model.network.config.longest_text, MAX_BYTES)
         # No byte takes more than two characters to write, so a long paste need not be parsed.
-        template = to_bytes(text, MASK) if len(text) <= 2 * limit + 10_000 else None
+        template = to_bytes(text, MASK) if len(text) <= 2 * MAX_BYTES else None
         if not template or len(template) > limit:
             size = len(text.encode(errors="replace") if template is None else template)
             raise InputError(
@@ -105,7 +113,7 @@ class Infill(Experiment[InfillParams, State]):
         tokens, place = state.tokens[new.sample].tolist(), f"byte {new.position + 1}"
         if state.coming is None or tokens[new.position] != MASK:
             raise InputError(f"{place} is not a hole at step {index}")
-        if self.sampler.utf8 and self.sampler.utf8.banned_at(tokens, new.position)[new.byte]:
+        if self.sampler.utf8 and self.sampler.utf8.penalty_at(tokens, new.position)[new.byte]:
             raise InputError(f"{byte_name(new.byte)} at {place} would not be valid text")
         others = (old for old in state.coming.forced if old[:2] != new[:2])
         return self.sampler.state(state.tokens, state.trail, (*others, new))

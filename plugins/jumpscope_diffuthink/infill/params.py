@@ -9,6 +9,8 @@ from jumpscope.kit.template import bracketed, join
 from jumpscope_diffuthink.models import SHELF, typical_length
 from jumpscope_diffuthink.orders import SLOT
 
+MAX_BYTES = 2048
+"""In a template, whatever a model's own limit."""
 MAX_SAMPLES = 65_536
 MAX_HOLES = 2**18
 """Samples times holes."""

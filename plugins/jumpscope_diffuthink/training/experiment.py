@@ -8,12 +8,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from jumpscope.api import Panel, Selection, Shown, Table
+from jumpscope.api import InputError, Panel, Selection, Shown, Table
 from jumpscope.kit.cards import plain
 from jumpscope.kit.modules import with_weights
 from jumpscope.kit.precision import mixed_precision
 from jumpscope.kit.training import Progress, Training
-from jumpscope_diffuthink.models import SHELF
+from jumpscope_diffuthink import models
 from jumpscope_diffuthink.network import Config, Denoiser
 from jumpscope_diffuthink.objective import corrupt, in_runs, masked_loss, predict
 from jumpscope_diffuthink.training.corpus import BOUNDARY, HELD_OUT_ROWS, is_text
@@ -22,13 +22,16 @@ from jumpscope_diffuthink.training.params import GRAMMAR, TrainParams
 from jumpscope_diffuthink.training.preview import Preview, examples
 from jumpscope_diffuthink.training.source import read_source
 
+MAX_ACTIVATIONS = 2**24
+"""Batch times length times width times layers, which sets the memory that a step takes."""
+
 
 class Train(Training[TrainParams, Denoiser]):
     id = "text.train"
     group = "Text"
     title = "Training a byte-level denoiser"
     Params = TrainParams
-    shelf = SHELF
+    shelf = models.SHELF
     opens = ("text.infill", "model")
 
     @staticmethod
@@ -39,13 +42,29 @@ class Train(Training[TrainParams, Denoiser]):
     def prepare(self) -> None:
         super().prepare()
         params = self.params
+        self.base = None
+        sizes = params.width, params.heads, params.layers
+        if params.start_from:
+            self.base = models.find(params.start_from, self.device, "start_from").network
+            sizes = self.base.config.width, self.base.config.heads, self.base.config.layers
+        self.shape = Config(*sizes, params.length + 2, BOUNDARY)
+        size = params.batch * params.length * self.shape.width * self.shape.layers
+        if size > MAX_ACTIVATIONS:
+            raise InputError(
+                f"batch × length × width × layers must be at most {MAX_ACTIVATIONS:,}; "
+                f"got {size:,}",
+                "batch",
+            )
         self.source = read_source(params, self.draws)
         self.exam = Exam(self.source.corpus, self.draws)
-        self.shape = Config(params.width, params.heads, params.layers, params.length + 2, BOUNDARY)
         self._latest: tuple[object, Preview] | None = None
 
     def build(self) -> Denoiser:
         return Denoiser(self.shape)
+
+    def initialise(self, network: Denoiser) -> None:
+        if self.base is not None:
+            network.load_state_dict(self.base.state_dict())
 
     def loss(self, network: Denoiser, index: int) -> Tensor:
         clean = self.source.corpus.batch(self.draws, index, self.params.batch)

@@ -1,16 +1,16 @@
 """The settings of `text.train`."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from jumpscope.api import InputError, param
 from jumpscope.kit.training import TrainingParams
+from jumpscope_diffuthink.models import SHELF
 
 GRAMMAR = "grammar"
 SEPARATOR = "|"
-MAX_ACTIVATIONS = 2**24
-"""Batch times length times width times layers, which sets the memory that a step takes."""
+_SHAPE: dict[str, Any] = {"advanced": True, "when": lambda p: p.start_from is None}
 
 
 class TrainParams(TrainingParams):
@@ -30,9 +30,17 @@ class TrainParams(TrainingParams):
     length: int = param(
         128, "The longest text that the model takes, in bytes.", low=8, high=1024, advanced=True
     )
-    width: int = param(64, "Features for each byte.", low=8, high=1024, log=True, advanced=True)
-    layers: int = param(2, "Transformer blocks.", low=1, high=24, advanced=True)
-    heads: int = param(4, "Attention heads in a block.", low=1, high=16, advanced=True)
+    start_from: str | None = param(
+        None,
+        "A model to go on training, which brings its own width, layers and heads.",
+        named=SHELF.names,
+        file="Models (*.safetensors *.pt)",
+        unset="scratch",
+        advanced=True,
+    )
+    width: int = param(64, "Features for each byte.", low=8, high=1024, log=True, **_SHAPE)
+    layers: int = param(2, "Transformer blocks.", low=1, high=24, **_SHAPE)
+    heads: int = param(4, "Attention heads in a block.", low=1, high=16, **_SHAPE)
     batch: int = param(32, "Examples in a step.", low=1, high=1024, log=True, advanced=True)
     mix: tuple[float, ...] = param(
         (),
@@ -51,16 +59,10 @@ class TrainParams(TrainingParams):
     )
 
     @model_validator(mode="after")
-    def _check_sizes(self) -> Self:
+    def _check_width(self) -> Self:
         if self.width % (2 * self.heads):
             raise InputError(
                 f"width must be a multiple of twice the heads, {2 * self.heads}; got {self.width}",
                 "width",
-            )
-        if (size := self.batch * self.length * self.width * self.layers) > MAX_ACTIVATIONS:
-            raise InputError(
-                f"batch × length × width × layers must be at most {MAX_ACTIVATIONS:,}; "
-                f"got {size:,}",
-                "batch",
             )
         return self

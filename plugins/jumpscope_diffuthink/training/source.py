@@ -1,5 +1,6 @@
 """Reads the user's files, decides whether they are prose or a list, and says what it found."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,8 +47,9 @@ def read_source(params: TrainParams, draws: Draws) -> Source:
 
 
 def _tidy(text: str) -> str:
-    """Without blank lines, spaces at the ends of lines, or the boundary byte."""
-    lines = text.replace(chr(BOUNDARY), "").splitlines()
+    """With accents and spaces as they are typed, and no blank lines or boundary bytes."""
+    typed = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+    lines = typed.replace(chr(BOUNDARY), "").splitlines()
     return "\n".join(filter(None, map(str.strip, lines)))
 
 

@@ -1,5 +1,6 @@
 """Everything that a plugin imports from the host. Needs neither torch nor Qt."""
 
+from jumpscope.api.checks import Check, Flaw, Slot
 from jumpscope.api.experiment import Context, Experiment, Explanation, Selection, Sweep
 from jumpscope.api.hooks import Choice, hookimpl
 from jumpscope.api.panels import Notice, Panel, Shown
@@ -27,11 +28,13 @@ __all__ = [
     "Axis",
     "Band",
     "Bars",
+    "Check",
     "Choice",
     "Colour",
     "Context",
     "Experiment",
     "Explanation",
+    "Flaw",
     "Formula",
     "Heatmap",
     "Histogram",
@@ -50,6 +53,7 @@ __all__ = [
     "Scatter",
     "Selection",
     "Shown",
+    "Slot",
     "StateGraph",
     "Sweep",
     "Table",

@@ -1,0 +1,95 @@
+"""Asks one plugin what it brings, and refuses an answer that would fail later."""
+
+import difflib
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import pluggy
+
+from jumpscope.api import Check, Choice, Experiment, InputError, Params, Slot, View
+from jumpscope.api.hooks import PROJECT, Hooks
+
+ExperimentType = type[Experiment[Any, Any]]
+T = TypeVar("T")
+
+HOOKS = [name for name in vars(Hooks) if name.startswith(PROJECT)]
+
+
+@dataclass(frozen=True)
+class Offer:
+    experiments: tuple[ExperimentType, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    slots: tuple[Slot, ...] = ()
+    checks: tuple[Check, ...] = ()
+    widgets: Callable[[], Iterable[Mapping[type[View], type]]] = tuple
+    """Calls the hook, which may import Qt."""
+    version: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        """What it takes for its own: ids, and choices as "slot=name"."""
+        return [e.id for e in self.experiments] + [f"{c.slot}={c.name}" for c in self.choices]
+
+
+def ask(plugin: object) -> Offer:
+    manager = pluggy.PluginManager(PROJECT)
+    manager.add_hookspecs(Hooks)
+    manager.register(plugin)
+    _refuse_unknown_hooks([caller.name for caller in manager.get_hookcallers(plugin) or ()])
+    hooks = manager.hook
+    experiments = _answers(hooks.jumpscope_experiments, type)
+    for experiment in experiments:
+        _refuse_incomplete(experiment)
+    return Offer(
+        experiments,
+        _answers(hooks.jumpscope_choices, Choice),
+        _answers(hooks.jumpscope_slots, Slot),
+        _answers(hooks.jumpscope_checks, Check),
+        hooks.jumpscope_widgets,
+        str(getattr(plugin, "__version__", "")),
+    )
+
+
+def _refuse_unknown_hooks(names: list[str]) -> None:
+    if not names:
+        raise InputError(
+            "it has no hook; put @hookimpl over a function jumpscope_experiments or "
+            "jumpscope_choices"
+        )
+    for name in names:
+        if name not in HOOKS:
+            (nearest,) = difflib.get_close_matches(name, HOOKS, n=1, cutoff=0)
+            raise InputError(f"there is no hook {name}; did you mean {nearest}?")
+
+
+def _answers(hook: pluggy.HookCaller, kind: type[T]) -> tuple[T, ...]:
+    answers = hook()
+    wanted = "classes" if kind is type else f"{kind.__name__} objects"
+    if hook.get_hookimpls() and not (answers and isinstance(answers[0], Iterable)):
+        raise InputError(f"{hook.name} must return a list of {wanted}")
+    found = tuple(each for answer in answers for each in answer)
+    for each in found:
+        if not isinstance(each, kind):
+            raise InputError(f"{hook.name} must return a list of {wanted}; got {each!r:.60}")
+    return found
+
+
+def _refuse_incomplete(experiment: type) -> None:
+    if not issubclass(experiment, Experiment):
+        raise InputError(f"{experiment.__name__} is not a subclass of Experiment")
+    words = ("id", "name", "title", "group")
+    missing = [name for name in (*words, "Params") if not hasattr(experiment, name)]
+    if missing := missing + sorted(experiment.__abstractmethods__):
+        raise InputError(f"{experiment.__name__} lacks {', '.join(missing)}")
+    for name in words:
+        if not isinstance(getattr(experiment, name), str):
+            raise InputError(f"{experiment.__name__}.{name} must be a string")
+    params = experiment.Params  # type: ignore[misc]
+    if not (inspect.isclass(params) and issubclass(params, Params)):
+        raise InputError(f"{experiment.__name__}.Params is not a subclass of jumpscope.api.Params")
+    for name, field in params.model_fields.items():
+        if field.is_required():
+            raise InputError(f"the setting {name} of {experiment.__name__} needs a default")
+    params()

@@ -1,0 +1,139 @@
+"""Where plugins come from: installed packages, and files. Finding one runs none of its code."""
+
+import importlib
+import importlib.util
+import re
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from importlib import metadata
+from pathlib import Path
+from types import ModuleType
+
+import platformdirs
+
+from jumpscope.api import InputError
+from jumpscope.api.hooks import API_VERSION, PROJECT
+
+BUILT_IN = "built in"
+
+
+@dataclass(frozen=True)
+class Source:
+    """`origin` says where it is from. Either `file` or `package` is what to watch for changes."""
+
+    name: str
+    origin: str
+    load: Callable[[], object] = field(compare=False)
+    version: str = ""
+    file: Path | None = None
+    package: str | None = None
+
+    def files(self) -> list[Path]:
+        """Those of its files that have been loaded."""
+        found = (getattr(module, "__file__", None) for module in _modules(self.package).values())
+        return [self.file] if self.file else [Path(name) for name in found if name]
+
+
+def user_folder() -> Path:
+    """The folder whose files load at every start."""
+    return platformdirs.user_data_path(PROJECT, appauthor=False) / "plugins"
+
+
+def _off_file() -> Path:
+    return platformdirs.user_config_path(PROJECT, appauthor=False) / "plugins-off.txt"
+
+
+def switched_off() -> frozenset[str]:
+    path = _off_file()
+    return frozenset(path.read_text("utf-8", "replace").splitlines() if path.is_file() else ())
+
+
+def switch(name: str, on: bool) -> None:
+    names = switched_off() - {name} if on else switched_off() | {name}
+    _off_file().parent.mkdir(parents=True, exist_ok=True)
+    _off_file().write_text("".join(f"{each}\n" for each in sorted(names)), "utf-8")
+
+
+def plugin_path(given: str | Path) -> Path:
+    """The absolute path of a plugin file, or of a folder of them, that the user named."""
+    path = Path(given).expanduser().resolve()
+    if not path.exists():
+        raise InputError(f"there is no plugin at {given}")
+    if not path.is_dir() and path.suffix != ".py":
+        raise InputError(f"a plugin is a .py file, or a folder of them; got {given}")
+    return path
+
+
+def in_files(paths: Iterable[Path]) -> list[Source]:
+    """In a folder, tests and files that begin with _ or a dot are not plugins."""
+    files: list[Path] = []
+    for path in paths:
+        found = sorted(path.glob("*.py")) if path.is_dir() else ()
+        files += (f for f in found if not f.name.startswith(("test_", "conftest.", "_", ".")))
+        files += [path] if path.suffix == ".py" and not path.is_dir() else []
+    return [Source(f.stem, str(f), partial(_run_file, f), file=f) for f in dict.fromkeys(files)]
+
+
+def in_packages() -> tuple[Source, ...]:
+    """The `jumpscope` entry-point group, Jumpscope's own first, so that a newcomer is blamed."""
+    return _in_packages(tuple(sys.path))
+
+
+@lru_cache(maxsize=1)
+def _in_packages(_search_path: tuple[str, ...]) -> tuple[Source, ...]:
+    found = []
+    for entry in metadata.entry_points(group=PROJECT):
+        assert entry.dist is not None
+        name, version = entry.dist.name, entry.dist.version
+        if name == PROJECT:  # Other plugins hold its classes, so it is never loaded twice.
+            found.append(Source(entry.name, BUILT_IN, entry.load, version))
+        else:
+            package = entry.module.partition(".")[0]
+            load = partial(_import_afresh, entry, package, loaded=[])
+            found.append(Source(entry.name, f"package {name}", load, version, package=package))
+    return tuple(sorted(found, key=lambda source: source.origin != BUILT_IN))
+
+
+def _modules(package: str | None) -> dict[str, ModuleType]:
+    loaded = list(sys.modules.items()) if package else []
+    return {name: module for name, module in loaded if name.partition(".")[0] == package}
+
+
+def _import_afresh(entry: metadata.EntryPoint, package: str, loaded: list[bool]) -> object:
+    """The first load shares any import that the program has made; later ones read the files."""
+    if loaded:
+        for name in _modules(package):
+            del sys.modules[name]
+        importlib.invalidate_caches()
+    loaded.append(True)
+    spec = importlib.util.find_spec(entry.module)
+    if spec and spec.has_location and spec.origin:
+        _refuse_another_api(Path(spec.origin).read_bytes())
+    return entry.load()
+
+
+def _run_file(path: Path) -> ModuleType:
+    """From its source: bytecode is dated to the second, and would hide a quick second save."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    _refuse_another_api(source)
+    module = ModuleType(f"jumpscope_file_{path.stem.replace('.', '_')}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # where dataclasses and pydantic look names up
+    exec(compile(source, path, "exec"), vars(module))
+    return module
+
+
+def _refuse_another_api(source: bytes) -> None:
+    """Read from the text, since the imports of such a plugin may well fail first."""
+    declared = re.search(rb"^JUMPSCOPE_API\s*(?::\s*int\s*)?=\s*(\d+)", source, re.MULTILINE)
+    if declared and (wanted := int(declared[1])) != API_VERSION:
+        stale = "Jumpscope" if wanted > API_VERSION else "the plugin"
+        raise InputError(
+            f"it is written for version {wanted} of the plugin API, and this Jumpscope has "
+            f"version {API_VERSION}; update {stale}"
+        )

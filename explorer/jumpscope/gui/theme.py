@@ -102,9 +102,7 @@ class Theme:
 
     def icon(self, name: str, colour: str = "ink") -> QIcon:
         """A Phosphor icon."""
-        shade = self.shades[colour]
-        icon: QIcon = qtawesome.icon(f"ph.{name}", color=shade, color_disabled=self.shades["data"])
-        return icon
+        return _icon(name, self.shades[colour], self.shades["data"])
 
     def palette(self) -> QPalette:
         palette, role = QPalette(self.colour("paper"), self.colour("page")), QPalette.ColorRole
@@ -129,6 +127,15 @@ def _ramp(stops: tuple[str, ...]) -> NDArray[Any]:
     places, anchors = np.linspace(0, len(stops) - 1, 256), np.array([_rgb(s) for s in stops])
     channels = [np.interp(places, range(len(stops)), channel) for channel in anchors.T]
     return np.stack(channels, 1).round().astype(np.uint8)
+
+
+@cache
+def _icon(name: str, shade: str, disabled: str) -> QIcon:
+    """Drawn once, large: QtAwesome's own icons draw at every paint, and fail when squeezed."""
+    drawn, icon = qtawesome.icon(f"ph.{name}", color=shade, color_disabled=disabled), QIcon()
+    for mode in (QIcon.Mode.Normal, QIcon.Mode.Disabled):
+        icon.addPixmap(drawn.pixmap(96, 96, mode), mode)
+    return icon
 
 
 @cache

@@ -10,7 +10,7 @@ from jumpscope.engine.export.darkroom import Darkroom, spread
 from jumpscope.engine.export.tasks import Task
 from jumpscope.engine.frames import Frame
 from jumpscope.engine.lessons import Lesson, Slide
-from jumpscope.engine.scene import Scene
+from jumpscope.engine.scene import END, Scene
 from jumpscope.engine.settings import settings_of
 
 NO_PICTURE = "This scene could not be drawn."
@@ -37,7 +37,8 @@ class Chapter:
         if self.scene is None:
             raise InputError(self.fault)
         darkroom = Darkroom(catalog)
-        scene = yield from darkroom.ends(self.scene)
+        trains = self.plays and catalog.experiment(self.scene.experiment).kind == "training"
+        scene = yield from darkroom.ends(replace(self.scene, step=END) if trains else self.scene)
         last = yield from darkroom.span(scene)
         own = last if self.plays else scene.step
         steps = sorted({own, *(spread(last, most) if most > 1 else ())})

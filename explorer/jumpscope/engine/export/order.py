@@ -62,10 +62,13 @@ def read_size(text: str) -> Size:
     raise InputError(f"size must be WIDTHxHEIGHT in pixels, as 1920x1080; got {text!r:.40}")
 
 
-def kind_of(path: Path) -> str:
+def ending_of(path: Path) -> str:
     ending = path.suffix.lower().removeprefix(".")
-    kind = _SPELLINGS.get(ending, ending)
-    if kind not in PICTURES + DATA:
+    return _SPELLINGS.get(ending, ending)
+
+
+def kind_of(path: Path) -> str:
+    if (kind := ending_of(path)) not in PICTURES + DATA:
         endings = ", ".join(f".{each}" for each in PICTURES + DATA)
         raise InputError(f"cannot tell what to write to {path.name!r}; end it in one of {endings}")
     return kind

@@ -2,9 +2,16 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableView
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRect,
+    Qt,
+)
+from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from jumpscope.api import Message, Table
 from jumpscope.gui.theme import SMALL, Theme
@@ -31,13 +38,13 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.table.columns)
 
-    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+    def alignment(self, column: int) -> Qt.AlignmentFlag:
         numeric = any(not isinstance(row[column], str) for row in self.table.rows[:ROWS_MEASURED])
         return RIGHT if numeric else LEFT
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.TextAlignmentRole:
-            return self._alignment(index.column())
+            return self.alignment(index.column())
         cell = self.table.rows[index.row()][index.column()]
         if role == Role.ToolTipRole:
             return plain_tip(_text(cell, 8))
@@ -47,11 +54,28 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return None
         if role == Role.TextAlignmentRole:
-            return self._alignment(section)
-        if role == Role.DecorationRole and self.table.colours:
-            colour = self.table.colours[section]
-            return colour and self.theme.icon("circle-fill", colour).pixmap(self.theme.px(9))
+            return self.alignment(section)
         return self.table.columns[section] if role == Role.DisplayRole else None
+
+
+class _Header(QHeaderView):
+    """Puts a column's colour beside its heading, as a shape, so that exports stay vector."""
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        painter.save()
+        super().paintSection(painter, rect, section)
+        painter.restore()
+        model = self.model()
+        assert isinstance(model, _Model)
+        table, theme = model.table, model.theme
+        if table.colours and (colour := table.colours[section]):
+            text = QFontMetrics(theme.font(SMALL)).size(0, table.columns[section]).width()
+            inset, radius = min(text + theme.px(15), rect.width() - theme.px(4)), 3.5 * theme.zoom
+            x = rect.right() - inset if model.alignment(section) == RIGHT else rect.left() + inset
+            dot = QPainterPath()
+            dot.addEllipse(QPointF(x, rect.center().y()), radius, radius)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillPath(dot, theme.colour(colour))
 
 
 class TableWidget(ViewWidget[Table]):
@@ -61,6 +85,7 @@ class TableWidget(ViewWidget[Table]):
         self._model.theme = theme
         self._needs: list[int] = []
         self.grid = QTableView()
+        self.grid.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self.grid))
         self.grid.setModel(self._model)
         self.grid.setShowGrid(False)
         self.grid.setWordWrap(False)

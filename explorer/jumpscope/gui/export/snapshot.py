@@ -1,0 +1,44 @@
+"""The moment on screen, held still for an export while the run plays on."""
+
+from dataclasses import dataclass, replace
+
+from jumpscope.engine.export.darkroom import Darkroom, last_step
+from jumpscope.engine.frames import Frame
+from jumpscope.engine.scene import Scene
+from jumpscope.errors import InputError
+from jumpscope.gui.player import Player
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """An animation runs to `last` by default, and can go no further than `most`."""
+
+    frame: Frame
+    darkroom: Darkroom
+    last: int
+    most: int | None
+    training: bool
+
+    @classmethod
+    def take(cls, player: Player) -> "Snapshot":
+        frame, scene = player.frame, player.scene
+        if frame is None or scene is None or not frame.sheet.panels:
+            raise InputError("there is nothing on screen to export")
+        # Training has one set of weights, which have already moved on to the new settings.
+        if player.training and frame.scene.recipes != scene.recipes:
+            raise InputError("the picture is still catching up; try again in a moment")
+        frame = replace(frame, scene=replace(frame.scene, step=player.step))
+        understudy = player.worker.submit(lambda studio: studio.understudy())
+        darkroom = Darkroom(player.catalog, understudy.result, frame)
+        if player.training:
+            return cls(frame, darkroom, player.step, player.step, training=True)
+        last = last_step(player.catalog, frame.scene, player.shots)
+        return cls(frame, darkroom, last, None if player.endless else player.steps, training=False)
+
+    @property
+    def scene(self) -> Scene:
+        return self.frame.scene
+
+    @property
+    def panels(self) -> list[str]:
+        return [panel.title for panel in self.frame.sheet.panels if panel.view is not None]

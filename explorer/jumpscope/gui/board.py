@@ -20,10 +20,11 @@ from jumpscope.gui.widgets import button, discard
 GAP = 10
 
 
-def split_into_rows(widths: Sequence[float]) -> list[range]:
-    """Consecutive rows, as nearly equal in total width as can be."""
-    count = len(widths)
-    rows = 1 if count <= 1 or (count == 2 and sum(widths) <= 3) else 2 if count <= 8 else 3
+def split_into_rows(widths: Sequence[float], aspect: float = 1.0) -> list[range]:
+    """Consecutive rows, as nearly equal in total width as can be. Wide rooms get fewer."""
+    count, total = len(widths), sum(widths)
+    abreast = count <= 1 or (count == 2 and total <= 3) or (count <= 4 and total <= 1.4 * aspect)
+    rows = 1 if abreast else 2 if count <= 8 else 3
     cuts = itertools.combinations(range(1, count), rows - 1)
     ways = ([range(*ends) for ends in itertools.pairwise((0, *cut, count))] for cut in cuts)
     return min(ways, key=lambda way: sum(sum(widths[n] for n in row) ** 2 for row in way))
@@ -32,7 +33,7 @@ def split_into_rows(widths: Sequence[float]) -> list[range]:
 def tile(room: QWidget, shares: Mapping[Card, float], theme: Theme) -> None:
     """Fill `room` with its cards, each as wide as its share of a row."""
     cards, widths = list(shares), list(shares.values())
-    gap, rows = theme.px(GAP), split_into_rows(widths)
+    gap, rows = theme.px(GAP), split_into_rows(widths, room.width() / max(room.height(), 1))
     height = (room.height() + gap) / len(rows)
     for depth, members in enumerate(rows):
         left, unit = 0.0, (room.width() + gap) / (sum(widths[n] for n in members) or 1)

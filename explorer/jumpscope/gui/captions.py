@@ -90,8 +90,10 @@ class Caption(QWidget):
         return min(needed, self._tallest)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        document = self._fitted(self.width())
         with QPainter(self) as painter:
-            self._fitted(self.width()).drawContents(painter)
+            painter.translate(0, max(self.height() - document.size().height(), 0) // 2)
+            document.drawContents(painter)
 
     def _fitted(self, width: int) -> QTextDocument:
         for share in self.SIZES:

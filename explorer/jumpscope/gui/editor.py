@@ -66,10 +66,7 @@ class Editor(QObject):
     def open(self, experiment_id: str | None) -> None:
         """Go to an experiment, as it was left; a first visit plays it. None leaves them all."""
         player = self.player
-        if player.scene is not None:
-            player.pause()
-            self._scenes[player.scene.experiment] = self.scene
-        self.refuse(None)
+        self._leave()
         if experiment_id is None:
             player.show(None)
             return
@@ -81,6 +78,19 @@ class Editor(QObject):
             recipes = tuple(replace(recipe, device=self.device) for recipe in scene.recipes)
             scene = replace(scene, recipes=recipes)
         player.show(scene)
+
+    def jump(self, scene: Scene, play: bool = False) -> None:
+        """Go to a scene that was made elsewhere. Undo brings back the one that it replaces."""
+        self._leave()
+        if (replaced := self._scenes.get(scene.experiment, scene)) != scene:
+            self._undo[scene.experiment].remember(replaced)
+        self.player.playing = play
+        self.player.show(scene)
+
+    @property
+    def usual_layout(self) -> dict[str, Any]:
+        """The changes that give a curated scene's choice of panels back to the experiment."""
+        return {"curated": False, "opened": {}} if self.scene.curated else {}
 
     def commit(self, gesture: Hashable = None, **changes: Any) -> None:
         """Amend the scene in a way that can be undone."""
@@ -145,7 +155,7 @@ class Editor(QObject):
             self.refuse(Failure.of(error))
         else:
             self.refuse(None)
-            self.begin_again((recipe,), 0, play=True, active=0)
+            self.begin_again((recipe,), 0, play=True, active=0, **self.usual_layout)
 
     def restart(self) -> None:
         self.begin_again(self._afresh(), 0, play=True)
@@ -183,6 +193,12 @@ class Editor(QObject):
         self.player.playing |= play and not self.player.training
         self.commit(gesture, recipes=recipes, step=step, **changes)
         return True
+
+    def _leave(self) -> None:
+        if self.player.scene is not None:
+            self.player.pause()
+            self._scenes[self.scene.experiment] = self.scene
+        self.refuse(None)
 
     def _params_of(self, recipe: Recipe) -> Params:
         latest = self.player.training or recipe.forked_at is not None

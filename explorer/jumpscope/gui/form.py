@@ -77,6 +77,10 @@ class Form(QWidget):
         self.presets.setVisible(len(self._presets) > 1)
         self.refresh()
 
+    @property
+    def has_editors(self) -> bool:
+        return self.editors.findChild(QWidget) is not None
+
     def refresh(self) -> None:
         editor = self._editor
         varied = differing(editor.scene.recipes)

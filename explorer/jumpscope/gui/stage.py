@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QFontDatabase
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLayout, QPlainTextEdit, QWidget
 
 from jumpscope.api import Formula
 from jumpscope.engine.catalog import Failure
@@ -25,6 +25,7 @@ class Stage(QWidget):
     ) -> None:
         super().__init__()
         self._drawn: Frame | None = None
+        self._formula_allowed = True
         self.title = label(title, "title", wrap=True)
         self.note = label(role="muted", wrap=True)
         self.formula = FormulaWidget(theme, align_right=True)
@@ -62,6 +63,16 @@ class Stage(QWidget):
     def place_above_panels(self, widget: QWidget) -> None:
         self._column.insertWidget(1, widget)
 
+    def place_around_panels(self, above: QLayout, below: QWidget) -> None:
+        self._column.insertLayout(1, above)
+        self._column.insertWidget(self._column.indexOf(self.board) + 1, below)
+
+    def allow_formula(self, allowed: bool) -> None:
+        if allowed != self._formula_allowed:
+            self._formula_allowed = allowed
+            if self._drawn is not None:
+                self.draw(self._drawn)
+
     def draw(self, frame: Frame) -> None:
         """A run that has no pictures leaves the last ones up."""
         sheet = frame.sheet
@@ -74,7 +85,7 @@ class Stage(QWidget):
         if sheet.inspection is not None:
             self.inspector.draw(sheet.inspection)
         self.inspector.setVisible(sheet.inspection is not None)
-        formula = None if sheet.inspection else sheet.formula
+        formula = sheet.formula if self._formula_allowed and not sheet.inspection else None
         self.formula.draw(formula or Formula(()))
         self.formula.setVisible(formula is not None)
         say(self.note, formula.note if formula else "")
@@ -90,7 +101,9 @@ class Stage(QWidget):
             self.traceback.moveCursor(self.traceback.textCursor().MoveOperation.End)
         self.traceback.setVisible(bool(details))
 
-    def announce(self, news: str) -> None:
+    def announce(self, news: str, bad: bool = False) -> None:
+        self.news.setProperty("role", "notice" if bad else "news")
+        self.style().polish(self.news)
         say(self.news, news)
         self._news_timer.start()
 

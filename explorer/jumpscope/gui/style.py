@@ -84,6 +84,19 @@ QCheckBox::indicator {{
 }}
 QCheckBox::indicator:checked {{ background: $accent; border-color: $glow; }}
 
+[role=strip] {{ background: $paper; border-bottom: 1px solid $line; }}
+[role=question] {{ background: $wash; border-radius: 9px; }}
+[role=key] {{ font-weight: 600; color: $accent; }}
+QPushButton[role=offer], QPushButton[role=lead] {{ padding: 2px 10px; }}
+QPushButton[role=lead] {{ background: $accent; border-color: $accent; color: $paper; }}
+QPushButton[role=cover] {{ background: none; border: 1px dashed $glow; color: $accent; }}
+QLineEdit[role=name] {{ border-color: transparent; padding: 1px 0; font-weight: 600; }}
+QLineEdit[role=name]:hover, QLineEdit[role=name]:focus {{ border-color: $glow; }}
+QTabBar::tab {{ width: 25px; height: 22px; margin-right: 1px; border-radius: 6px; color: $muted; }}
+QTabBar::tab:hover {{ background: $hole; }}
+QTabBar::tab:selected {{ background: $accent; color: $paper; }}
+QTabBar QToolButton {{ background: $paper; padding: 0; }}
+
 QSlider {{ min-height: 18px; }}
 QSlider::groove:horizontal {{ height: 4px; background: $line; border-radius: 2px; }}
 QSlider::sub-page:horizontal {{ background: $accent; border-radius: 2px; }}

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QSpinBox, QToolButton
+from PySide6.QtWidgets import QFrame, QSpinBox, QToolButton, QWidget
 
 from jumpscope.engine.names import LANE_COLOURS
 from jumpscope.engine.scene import END
@@ -52,7 +52,7 @@ class Timeline(QFrame):
         super().__init__()
         with_role(self, "timeline")
         self._editor, self._player, self._theme = editor, editor.player, theme
-        self._shows_pause = True
+        self._shows_pause: bool | None = None
         icons = {
             "restart": "arrow-counter-clockwise",
             "back": "skip-back",
@@ -84,7 +84,7 @@ class Timeline(QFrame):
         self.device.textActivated.connect(editor.set_device)
 
         transport = [self.buttons[name] for name in ("restart", "back", "play", "forward")]
-        layout = row(
+        layout = self._row = row(
             row(*transport, gap=theme.px(2)),
             self.slider,
             self.position,
@@ -99,6 +99,15 @@ class Timeline(QFrame):
         self.setLayout(layout)
         self._player.ticked.connect(self.refresh)
         self._player.changed.connect(self.refresh)
+
+    def append(self, widget: QWidget, before: QWidget | None = None) -> None:
+        self._row.insertWidget(self._row.indexOf(before) if before else -1, widget)
+
+    def pare_down(self, pared: bool) -> None:
+        """Leave only the transport and the scrubber."""
+        buttons = self.buttons["seed"], self.buttons["theme"]
+        for widget in (self.speed, self.seed, self.device, *buttons):
+            widget.setVisible(not pared)
 
     def _button(self, action: QAction, icon: str) -> QToolButton:
         keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)

@@ -74,7 +74,8 @@ class WhatIf(QObject):
             return
         editor.refuse(None)
         active = each.index(editor.params) if editor.params in each else 0
-        editor.begin_again(tuple(map(self._run_of, each)), editor.same_step(), active=active)
+        recipes = tuple(map(self._run_of, each))
+        editor.begin_again(recipes, editor.same_step(), active=active, **editor.usual_layout)
 
     def activate(self, lane: int) -> None:
         self._editor.refuse(None)

@@ -15,11 +15,14 @@ from PySide6.QtWidgets import (
 
 import jumpscope_assets
 from jumpscope.engine.catalog import Failure
+from jumpscope.engine.lessons import SUFFIX
 from jumpscope.engine.worker import Worker
 from jumpscope.gui import preferences
 from jumpscope.gui.editor import Editor
+from jumpscope.gui.export.menu import ExportMenu
 from jumpscope.gui.form import Form
 from jumpscope.gui.lanes import LaneList
+from jumpscope.gui.lessons.desk import Desk
 from jumpscope.gui.menus import build_menus, is_available
 from jumpscope.gui.opening import open_file
 from jumpscope.gui.player import Player
@@ -35,6 +38,7 @@ from jumpscope.gui.widgets import column, discard, row
 DESIGN_SIZE = 1280, 720
 OPENING = "dna.guidance"
 ZOOM_STEP = 0.125
+PRESENTING_ZOOM = 1.25
 SETTLE_MILLISECONDS = 150
 
 
@@ -49,6 +53,8 @@ class Window(QMainWindow):
         self.editor = Editor(self.player, self._may_discard)
         self.what_if = WhatIf(self.editor)
         self.commands = build_menus(self)
+        self.lessons = Desk(self)
+        self.exports = ExportMenu(self)
         self.form: Form | None = None
         self.stage: Stage | None = None
         self.stopped_cleanly = True
@@ -73,6 +79,8 @@ class Window(QMainWindow):
             self._choose(ids[(ids.index(scene.experiment) + by) % len(ids) if scene else 0])
 
     def back_out(self) -> None:
+        if self.lessons.back_out():
+            return
         if self.editor.scene.maximised:
             self.player.amend(maximised=None)
         else:
@@ -87,9 +95,10 @@ class Window(QMainWindow):
         self.fit_zoom()
 
     def fit_zoom(self) -> None:
-        """Type and marks grow with the window, at half its rate, so a hall can read them."""
+        """Type and marks grow at half the window's rate; for a hall, at its full rate and more."""
         growth = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1]) - 1
-        steps = max(round(growth / 2 / ZOOM_STEP), 0) + self._magnification
+        gain = PRESENTING_ZOOM * (1 + growth) - 1 if self.lessons.presenter.active else growth / 2
+        steps = max(round(gain / ZOOM_STEP), 0) + self._magnification
         self._restyle(Theme(self.theme.dark, 1 + steps * ZOOM_STEP))
 
     def toggle_full_screen(self) -> None:
@@ -97,7 +106,13 @@ class Window(QMainWindow):
 
     def choose_file(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Open data or a model")[0]:
-            open_file(self.editor, Path(name))
+            self.open_file(Path(name))
+
+    def open_file(self, path: Path) -> None:
+        if path.suffix.lower() == SUFFIX:
+            self.lessons.attempt(lambda: self.lessons.files.open(path))
+        else:
+            open_file(self.editor, path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -105,7 +120,7 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(files) == 1:
-            open_file(self.editor, files[0])
+            self.open_file(files[0])
         else:
             self.editor.refuse(Failure(f"Drop one file at a time; these are {len(files)}."))
 
@@ -124,9 +139,10 @@ class Window(QMainWindow):
         return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.editor.unsaved and not self._may_discard():
+        if (self.editor.unsaved and not self._may_discard()) or not self.lessons.may_close():
             event.ignore()
             return
+        self.lessons.close()
         self.hide()
         self._resized.stop()
         self.stopped_cleanly = self.player.stop()
@@ -147,6 +163,9 @@ class Window(QMainWindow):
     def _begin(self) -> None:
         self._loaded = True
         self._build()
+        self.lessons.begin(self._open_default)
+
+    def _open_default(self) -> None:
         catalog = self.player.catalog
         if catalog.experiments:
             known = self._opening in catalog.experiments
@@ -182,7 +201,8 @@ class Window(QMainWindow):
         self.timeline = Timeline(self.editor, self.commands, self.theme)
         self._middle = row(self.sidebar)
         centre = QWidget()
-        centre.setLayout(column(self._middle, self.timeline))
+        centre.setLayout(layout := column(self._middle, self.timeline))
+        self.lessons.build(layout, self._middle)
         self.setCentralWidget(centre)
         self._furnish()
 
@@ -200,11 +220,11 @@ class Window(QMainWindow):
         self.sidebar.set_form(self.form)
         if self.form is not None:
             self.stage.place_above_panels(self.form.editors)
-            self.form.editors.setVisible(bool(self.form.editors.findChild(QWidget)))
         else:
             self.stage.board.setVisible(self._failure() is None)
         if tab := self.sidebar.tabs.get(scene.experiment if scene else self._broken or ""):
             tab.setChecked(True)
+        self.lessons.furnish()
         self.stage.board.setFocus()
         self._draw()
 
@@ -237,6 +257,7 @@ class Window(QMainWindow):
     def _warn(self) -> None:
         failure = self._failure()
         placed = self.form is not None and self.form.show_failure(failure)
+        placed &= not self.sidebar.isHidden()
         notices = self.player.frame.sheet.notices if self.player.frame else ()
         if self.stage is not None:
             self.stage.warn(notices, None if placed else failure)
@@ -244,6 +265,6 @@ class Window(QMainWindow):
     def _announce_saved(self, experiment: str, path: Path) -> None:
         self.announce(f"Saved {path}")
 
-    def announce(self, news: str) -> None:
+    def announce(self, news: str, bad: bool = False) -> None:
         if self.stage is not None:
-            self.stage.announce(news)
+            self.stage.announce(news, bad)

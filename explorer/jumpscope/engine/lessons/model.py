@@ -104,6 +104,9 @@ class Slide(Record):
             raise ValueError(f"active must be a lane from 1 to {count}; got {self.active}")
         return self
 
+    def worded(self, **words: Any) -> "Slide":
+        return Slide.model_validate(dict(self) | words, context=self._folder)
+
     def scene(self, catalog: Catalog) -> Scene:
         """An `InputError` if its plugin or its model is missing, or refuses its settings."""
         if self.experiment not in catalog.experiments:

@@ -1,0 +1,1 @@
+"""Lessons in the window: authoring, presenting, and picking up where it was left."""

@@ -1,0 +1,39 @@
+"""The list of keys, read from the menus so that it cannot fall behind them."""
+
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QGridLayout, QMainWindow, QMenu
+
+from jumpscope.gui.theme import Theme
+from jumpscope.gui.widgets import label
+
+COLUMNS = 3
+SPELT_OUT = {"PgDown": "Page Down", "PgUp": "Page Up"}
+
+
+def _bound(menu: QMenu) -> list[QAction]:
+    menus = menu, *menu.findChildren(QMenu)
+    return [action for each in menus for action in each.actions() if action.shortcuts()]
+
+
+class KeyList(QDialog):
+    def __init__(self, window: QMainWindow, theme: Theme) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Keys")
+        QShortcut(QKeySequence("?"), self).activated.connect(self.accept)
+        menus = {menu.menuAction(): menu for menu in window.menuBar().findChildren(QMenu)}
+        groups = {top.iconText(): _bound(menus[top]) for top in window.menuBar().actions()}
+        grid, depths = QGridLayout(self), [0] * COLUMNS
+        grid.setContentsMargins(theme.px(20), theme.px(8), theme.px(20), theme.px(16))
+        grid.setHorizontalSpacing(theme.px(8))
+        grid.setVerticalSpacing(theme.px(2))
+        for title, actions in sorted(groups.items(), key=lambda group: -len(group[1])):
+            if not actions:
+                continue
+            lane = depths.index(min(depths))
+            grid.setColumnMinimumWidth(3 * lane + 2, theme.px(12) * (lane < COLUMNS - 1))
+            grid.addWidget(label(title, "heading"), depths[lane] + 1, 3 * lane, 1, 2)
+            for depth, action in enumerate(actions, depths[lane] + 2):
+                keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+                grid.addWidget(label(SPELT_OUT.get(keys, keys), "key"), depth, 3 * lane)
+                grid.addWidget(label(action.iconText().rstrip("…"), "muted"), depth, 3 * lane + 1)
+            depths[lane] += len(actions) + 2

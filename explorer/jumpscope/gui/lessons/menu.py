@@ -1,0 +1,101 @@
+"""The Lesson menu, and when each of its entries applies."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from jumpscope.engine.lessons import Lesson, read_lesson, shipped_lessons
+
+if TYPE_CHECKING:
+    from jumpscope.gui.lessons.desk import Desk
+
+Entry = tuple[str, str, tuple[str, ...], Callable[[], object]]
+SAVE_KEYS = "Ctrl+S", "Ctrl+Shift+S"
+
+
+def _sections(desk: "Desk") -> list[list[Entry]]:
+    course, files, presenter = desk.course, desk.files, desk.presenter
+
+    def shift(by: int) -> None:
+        assert course.index is not None
+        course.move(course.index, course.index + by)
+
+    return [
+        [
+            ("new", "New lesson", (), lambda: files.replace_with(Lesson())),
+            ("open", "Open a lesson…", ("Ctrl+L",), files.choose),
+            ("save", "Save the lesson", SAVE_KEYS, files.save),
+            ("save as", "Save as…", (), files.save_as),
+            ("hand out", "Save a copy without notes…", (), files.hand_out),
+            ("close", "Close the lesson", (), desk.close_lesson),
+        ],
+        [
+            ("add", "Add scene", ("A",), desk.add_scene),
+            ("edit", "Edit the scene's words", ("F2",), desk.toggle_editing),
+            ("update", "Update the scene from the screen", ("U",), course.recapture),
+            ("earlier", "Move the scene earlier", ("Ctrl+PgUp",), partial(shift, -1)),
+            ("later", "Move the scene later", ("Ctrl+PgDown",), partial(shift, 1)),
+            ("delete", "Delete the scene", ("Ctrl+Del",), course.delete),
+            ("undo", "Undo a change to the lesson", ("Ctrl+Alt+Z",), course.undo),
+        ],
+        [
+            ("present", "Present", ("F5", "Shift+F5"), desk.present),
+            ("forward", "Answer, or next scene", ("PgDown",), course.forward),
+            ("back", "Previous scene", ("PgUp",), course.back),
+            ("again", "This scene afresh", ("Backspace",), lambda: course.go(course.index or 0)),
+            ("curtain", "Black screen", ("B", "."), presenter.toggle_curtain),
+            ("swap", "Swap the screens", ("W",), presenter.swap_screens),
+        ],
+        [("keys", "List the keys", ("?", "F1"), desk.list_keys)],
+    ]
+
+
+class LessonMenu(QMenu):
+    def __init__(self, desk: "Desk") -> None:
+        super().__init__("&Lesson", desk.window.menuBar())
+        self._desk = desk
+        self.shipped: dict[str, QAction] = {}
+        self.entries: dict[str, QAction] = {}
+        for name, path in shipped_lessons().items():
+            lesson = read_lesson(path)
+            self.shipped[name] = self._add(lesson.title, partial(desk.files.open, path))
+            self.shipped[name].setToolTip(lesson.summary)
+        for section in _sections(desk):
+            self.addSeparator()
+            for name, text, keys, act in section:
+                self.entries[name] = self._add(text, act)
+                self.entries[name].setShortcuts([QKeySequence(key) for key in keys])
+
+    def _add(self, text: str, act: Callable[[], object]) -> QAction:
+        action = self.addAction(text)
+        action.triggered.connect(lambda: self._desk.attempt(act))
+        return action
+
+    def refresh(self) -> None:
+        desk, course, player = self._desk, self._desk.course, self._desk.window.player
+        presenting, placed = desk.presenter.active, course.index is not None
+        # A stray key in front of the room must not change the lesson.
+        authoring, showing = desk.loaded and not presenting, player.scene is not None
+        allowed = {
+            ("new", "open"): authoring,
+            ("save", "save as", "hand out"): course.lesson is not None,
+            ("close",): authoring and (course.lesson is not None or desk.offering),
+            ("add",): authoring and showing,
+            ("update",): authoring and showing and placed,
+            ("edit", "earlier", "later", "delete"): authoring and placed,
+            ("undo",): authoring and bool(course.past),
+            ("present",): desk.loaded,
+            ("forward", "back", "again"): bool(course.slides),
+            ("curtain", "swap"): presenting,
+        }
+        for names, enabled in allowed.items():
+            for name in names:
+                self.entries[name].setEnabled(enabled)
+        for action in self.shipped.values():
+            action.setEnabled(desk.loaded)
+        # In training, the first of these keys saves the model.
+        keys = SAVE_KEYS[1:] if player.training else SAVE_KEYS
+        self.entries["save"].setShortcuts([QKeySequence(key) for key in keys])

@@ -48,6 +48,18 @@ def give_or_take(value: float, error: float) -> str:
     return f"{value:,.{places}f} ± {error:,.{places}f}".replace("-", "−")
 
 
+def round_limits(*values: Floats | float) -> tuple[float, float]:
+    """A range around the finite `values`, on a grid so coarse that it seldom has to move.
+
+    An axis left to itself never shrinks, and would be stretched for good by the chains' start.
+    """
+    known = np.concatenate([np.ravel(part) for part in values])
+    known = known[np.isfinite(known)]
+    low, high = float(known.min()), float(known.max())
+    grid = 2.0 ** math.ceil(math.log2(max(high - low, 1e-4 * abs(low)) / 4 or 1))
+    return (math.ceil(low / grid) - 1) * grid, (math.floor(high / grid) + 1) * grid
+
+
 def level_edges(values: Floats) -> Floats:
     """Histogram edges that hold `values`, each bin the same number of their levels wide."""
     low, span = float(values.min()), float(np.ptp(values))

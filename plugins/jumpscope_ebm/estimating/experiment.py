@@ -150,6 +150,7 @@ class Partition(Experiment[PartitionParams, int]):
         return as_text(self.race.annealed(state)[-1].bits) if self._anneals else []
 
     def network_calls(self, state: int) -> int:
+        """Uniform draws are counted in batches as large as the annealed one."""
         if self.estimator == "uniform":
             return math.ceil(self.race.drawn(state) / self.chains)
         return self.race.ladder_step(state) * self.kernel.evaluations if self._anneals else 0

@@ -27,7 +27,14 @@ from jumpscope.api import (
 from jumpscope_ebm.energies.base import Solution
 from jumpscope_ebm.estimating.race import ROUNDS, Race, Rung
 from jumpscope_ebm.partition import Weighed
-from jumpscope_ebm.pictures import first_few, give_or_take, level_edges, shares_in, signed
+from jumpscope_ebm.pictures import (
+    first_few,
+    give_or_take,
+    level_edges,
+    round_limits,
+    shares_in,
+    signed,
+)
 from jumpscope_ebm.truth import Truth
 
 Figure = Literal["log_z", "entropy"]
@@ -90,7 +97,8 @@ class _Moment:
         ]
         if not math.isnan(self.exact.mean_energy):
             layers.append(Rule(x=self.exact.mean_energy, label="exact mean", colour="truth"))
-        return Plot(layers, Axis("energy"), Axis("share", (0, 0.6)))
+        across = Axis("energy", round_limits(edges, self.exact.mean_energy))
+        return Plot(layers, across, Axis("share", (0, 0.6)))
 
     def effective(self) -> Plot:
         race, rounds = self.race, range(self.round + 1)
@@ -120,7 +128,7 @@ class _Moment:
     def equation(self, uniform: bool) -> Formula:
         found = self.race.uniform(self.round)[-1] if uniform else self.rung.estimate
         flat, panel = self.truth.energy.bits * math.log(2), DRAWS if uniform else LADDER
-        weight = r"e^{-\beta E(x)}" if uniform else r"e^{-\sum_k \Delta\beta_k E(x_k)}"
+        weight = r"e^{-\beta E(x)}" if uniform else r"\Pi_k \, e^{-\Delta\beta_k E(x_k)}"
         mean = "The log of the draws' mean importance weight."
         terms = [
             Term(r"\log Z", signed(found.log_z, 5), "The estimate so far.", panel),

@@ -10,6 +10,7 @@ from jumpscope.api import Selection
 from jumpscope_ebm.diagnostics import Estimate, Floats, estimate
 from jumpscope_ebm.energies.base import Energy, Solution, precise
 from jumpscope_ebm.kernels.base import Kernel
+from jumpscope_ebm.kernels.exact import Exact
 from jumpscope_ebm.kernels.records import Move
 from jumpscope_ebm.sampling.schedule import Schedule
 from jumpscope_ebm.sampling.walk import Walk
@@ -51,9 +52,13 @@ class Focus:
         """Of the next transition."""
         return self.schedule.beta(self.walk.done)
 
+    def exact_at(self, beta: float) -> Solution:
+        """The exact sampler has paid for enumeration already, however long it took."""
+        return self.truth.at(beta, patient=isinstance(self.kernel, Exact))
+
     @property
     def exact(self) -> Solution:
-        return self.truth.at(self.beta)
+        return self.exact_at(self.beta)
 
     @property
     def bits(self) -> Tensor:

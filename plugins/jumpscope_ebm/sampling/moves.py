@@ -1,6 +1,6 @@
 """The panels that show the chains' states and one chain's next move."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
@@ -17,9 +17,10 @@ TAYLOR_WORK = 2**21
 
 
 def chains(focus: Focus) -> Images:
-    """In slow motion the selected chain alone, with the proposed flips ringed."""
+    """In slow motion only a few, with the selected chain's proposed flips ringed."""
+    most = 64 if focus.energy.bits <= 100 else 16
     shape, bits = focus.energy.shape, focus.walk.chains.bits
-    pixels = first_few(bits, shape, max(4, focus.chain + 1) if focus.slow else 64)
+    pixels = first_few(bits, shape, max(4, focus.chain + 1) if focus.slow else most)
     ringed = None
     if focus.slow and focus.move and focus.reached(PROPOSAL) and focus.chain < len(pixels):
         ringed = np.zeros(pixels.shape, bool)
@@ -98,15 +99,21 @@ def latest_flips(focus: Focus) -> View:
 
 
 def taylor(focus: Focus) -> Plot:
-    energy, bits = focus.energy, focus.bits
-    count = min(max(TAYLOR_WORK // energy.width, 8), 256)
-    sites = torch.arange(0, energy.bits, -(-energy.bits // count), device=bits.device)
-    true = energy.flip_energies(bits, sites)
-    guessed = energy.taylor(bits[None])[1][0, sites]
+    """A dot a flip: the selected chain's, and behind them other chains' if there is room."""
+    energy = focus.energy
+    dots = min(max(TAYLOR_WORK // energy.width, 8), 256)
+    sites = torch.arange(0, energy.bits, -(-energy.bits // dots), device=focus.bits.device)
+    others = focus.walk.chains.bits[: min(dots // len(sites) - 1, 16)]
+    states = torch.cat([focus.bits[None], others.to(energy.dtype)])
+    true = torch.stack([energy.flip_energies(bits, sites) for bits in states])
+    guessed = energy.taylor(states)[1][:, sites]
     reach = float(torch.cat([true, guessed]).abs().max()) or 1.0
     ends = 2.0 ** np.ceil(np.log2(1.05 * reach)) * np.array([-1, 1])
-    named: dict[str, Any] = {"selects": "site"} if len(sites) == energy.bits else {}
-    layers = [Lines(ends, ends, colour="truth"), Scatter(true, guessed, **named)]
+    layers = [
+        Lines(ends, ends, colour="truth"),
+        Scatter(true[1:].flatten(), guessed[1:].flatten(), colour="data"),
+        Scatter(true[0], guessed[0], selects="site" if len(sites) == energy.bits else None),
+    ]
     return Plot(layers, Axis("true flip energy"), Axis("by the gradient"))
 
 

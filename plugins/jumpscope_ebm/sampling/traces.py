@@ -6,7 +6,7 @@ import numpy as np
 
 from jumpscope.api import Axis, Histogram, Layer, Lines, Message, Plot, Rule, Scatter, View
 from jumpscope_ebm.diagnostics import Floats, naive_error
-from jumpscope_ebm.pictures import give_or_take, level_edges, shares_in, signed
+from jumpscope_ebm.pictures import give_or_take, level_edges, round_limits, shares_in, signed
 from jumpscope_ebm.sampling.figures import QUANTITIES
 from jumpscope_ebm.sampling.focus import Focus
 from jumpscope_ebm.tally import ENERGY, MAGNETISATION
@@ -24,13 +24,13 @@ def _span(focus: Focus) -> int:
 
 
 def _exact(focus: Focus, quantity: int, beta: float) -> float:
-    solution = focus.truth.at(beta)
+    solution = focus.exact_at(beta)
     return solution.mean_energy if quantity == ENERGY else solution.magnetisation
 
 
 def trace(focus: Focus, quantity: int) -> Plot:
     walk, schedule, span = focus.walk, focus.schedule, _span(focus)
-    stride = max(span // walk.trace.thin // POINTS, 1)
+    stride = math.ceil(span / walk.trace.thin / POINTS)
     steps = np.append(walk.trace.steps[::stride], walk.done)
     values = np.vstack([walk.trace.values[::stride, quantity], focus.now[quantity]]).T
     own = values[focus.chain]
@@ -48,6 +48,9 @@ def trace(focus: Focus, quantity: int) -> Plot:
             curve = [_exact(focus, quantity, schedule.beta(place)) for place in places]
         layers.append(Lines(places, curve, label="exact mean", colour="truth"))
     limits = (-1.05, 1.05) if quantity == MAGNETISATION else None
+    if quantity == ENERGY and walk.tally.trace.count and not schedule.anneals:
+        # Fitted to all but the first burn-in, which starts far off.
+        limits = round_limits(values[:, steps >= min(schedule.burn_in, walk.done)], exact)
     return Plot(layers, Axis("transition", (0, span)), Axis(QUANTITIES[quantity], limits))
 
 
@@ -71,13 +74,14 @@ def histogram(focus: Focus) -> View:
     sampled = focus.now[ENERGY]
     if not focus.schedule.anneals and focus.walk.tally.trace.count:
         sampled = focus.walk.tally.trace.values[:, ENERGY].ravel()
-    axes = Axis("energy"), Axis("share")
     if focus.energy.bits > SPECTRUM_BITS or not focus.truth.quick:
         edges = level_edges(sampled)
-        layers: list[Layer] = [Histogram(edges, shares_in(edges, sampled), label="chains")]
+        shares = shares_in(edges, sampled)
+        layers: list[Layer] = [Histogram(edges, shares, label="chains")]
         if not math.isnan(focus.exact.mean_energy):
             layers.append(Rule(x=focus.exact.mean_energy, label="exact mean", colour="truth"))
-        return Plot(layers, *axes)
+        across = Axis("energy", round_limits(edges, focus.exact.mean_energy))
+        return Plot(layers, across, Axis("share", (0, round_limits(shares)[1])))
     spectrum = focus.truth.spectrum
     energies, law = spectrum.energies.numpy(), spectrum.probabilities(focus.beta).numpy()
     edges = level_edges(energies)
@@ -86,7 +90,7 @@ def histogram(focus: Focus) -> View:
         Histogram(edges, shares_in(edges, sampled), label="chains"),
         Histogram(edges, shares_in(edges, energies, law), label="exact", colour="truth"),
     ]
-    return Plot(layers, *axes)
+    return Plot(layers, Axis("energy"), Axis("share"))
 
 
 def error(focus: Focus, by_cost: bool) -> View:

@@ -1,5 +1,6 @@
 import gzip
 from itertools import product
+from pathlib import Path
 
 import pytest
 import torch
@@ -8,6 +9,8 @@ from hypothesis import strategies as st
 
 import jumpscope
 from jumpscope import InputError
+from jumpscope.engine.catalog import installed
+from jumpscope.engine.matching import match
 from jumpscope_ebm.files.bits import read_bits
 from jumpscope_ebm.files.problems import read_problem
 
@@ -105,6 +108,7 @@ LAYOUTS = {
     "columns and label": ("", lambda row, label: " ".join([*row, label])),
     "named binary label": ("Class a b c d e f", lambda row, label: " ".join(["1", *row])),
     "floats": ("", lambda row, label: " ".join(f"{bit}.0" for bit in row)),
+    "exponents": ("", lambda row, label: " ".join(f"{bit}E+00" for bit in row)),
     "truth values": ("", lambda row, label: " ".join(str(bit == "1") for bit in row)),
 }
 
@@ -158,6 +162,7 @@ def test_the_user_chooses_where_a_file_is_ambiguous(write):
         ("11x011\n101010\n101100\n111000\n", "line 1 has '11x011'"),
         ("1,0,1\n0,2,1\n1,1,0\n0,0,1\n", "line 2 has '2'"),
         ("1,0,1\n0,1,1\n1,1,7\n0,0,1\n", "line 3 has '7'"),
+        ("1,0,1\n#N/A,1,1\n1,1,0\n0,0,1\n", "line 2 has '#N/A'"),
         ("1,0,1\n0,,1\n1,1,0\n0,0,1\n", "line 2 has ''"),
         ("1,0,1\n0,1\n1,1,0\n0,0,1\n", "line 2 has 2 columns"),
         ("0,200,31,0,77,5\n0,0,255,0,18,9\n" * 3, "line 1 has '200'"),
@@ -171,3 +176,18 @@ def test_the_user_chooses_where_a_file_is_ambiguous(write):
 def test_bad_rows_name_their_line(write, text, cause):
     with pytest.raises(InputError, match=cause):
         read_bits(write(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "experiment"),
+    [
+        (CUT, "ebm.sample"),
+        (QUBO, "ebm.sample"),
+        ("bits,label\n011000,cat\n001011,dog\n110100,cat\n", "ebm.train"),
+        ("0 1 1\n1 0 1\n1 1 0\n0 0 0\n", "ebm.train"),
+        ("In 1010 it rained.\nThen it stopped.\n", "text.train"),
+    ],
+    ids=["cut", "qubo", "strings", "columns", "prose"],
+)
+def test_a_dropped_file_finds_its_experiment(write, text, experiment):
+    assert match(Path(write(text)), installed())[0] == experiment

@@ -46,8 +46,7 @@ def launch(lesson: Path | None = None) -> None:
     collector = prepare(application)
     sys.setswitchinterval(SWITCH_SECONDS)
     worker = Worker()
-    window = Window(worker)
-    window.lessons.pick_up(lesson)
+    window = Window(worker, lesson=lesson, remembers=True)
     # Torch's million objects live for good, and would make every full collection a stutter.
     window.player.loaded.connect(gc.freeze)
     signal.signal(signal.SIGINT, lambda *_: window.close())

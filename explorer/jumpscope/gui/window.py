@@ -43,7 +43,14 @@ SETTLE_MILLISECONDS = 150
 
 
 class Window(QMainWindow):
-    def __init__(self, worker: Worker, opening: str = OPENING) -> None:
+    def __init__(
+        self,
+        worker: Worker,
+        opening: str = OPENING,
+        lesson: Path | None = None,
+        remembers: bool = False,
+    ) -> None:
+        """It opens on `lesson`, or where a window that `remembers` was left, or on `opening`."""
         super().__init__()
         self.setWindowTitle("Jumpscope")
         self.setWindowIcon(QIcon(str(jumpscope_assets.ICON)))
@@ -53,7 +60,7 @@ class Window(QMainWindow):
         self.editor = Editor(self.player, self._may_discard)
         self.what_if = WhatIf(self.editor)
         self.commands = build_menus(self)
-        self.lessons = Desk(self)
+        self.lessons = Desk(self, lesson, remembers)
         self.exports = ExportMenu(self)
         self.form: Form | None = None
         self.stage: Stage | None = None

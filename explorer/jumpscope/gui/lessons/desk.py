@@ -28,10 +28,11 @@ if TYPE_CHECKING:
 
 
 class Desk(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "Window", lesson: Path | None, remembers: bool) -> None:
         super().__init__(window)
         self.window, self._editor = window, window.editor
-        self.loaded = self.offering = self.editing = False
+        self.loaded = self.editing = False
+        self.offering = self._remembers = remembers
         self.course = Course(window.editor)
         self.files = Files(self.course, window)
         self.presenter = Presenter(self.course, window)
@@ -40,18 +41,11 @@ class Desk(QObject):
         self.menu = LessonMenu(self)
         self.remote: Remote | None = None
         self._remote_for: object = None
-        self._remembers = False
-        self._asked_for: Path | None = None
+        self._asked_for = lesson.absolute() if lesson else None
         window.menuBar().addMenu(self.menu)
         self.course.changed.connect(self._refresh)
         self.course.told.connect(window.announce)
         self.presenter.switched.connect(self._switch)
-
-    def pick_up(self, lesson: Path | None) -> None:
-        """Once the plugins are in, open `lesson`, or else go on from where a window was left."""
-        self._remembers = self.offering = True
-        self._asked_for = lesson.absolute() if lesson else None
-        self._refresh()
 
     def begin(self, open_default: Callable[[], None]) -> None:
         """The plugins are in. Whatever happens, something is put on screen."""

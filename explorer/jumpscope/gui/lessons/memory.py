@@ -70,7 +70,9 @@ class Memory(QObject):
         """The user has had their say on unsaved work, so no draft is kept."""
         if self._timer.isActive():
             self._timer.stop()
-            self._write(self._describe().model_copy(update={"draft": None, "closed": True}))
+            mark = self._describe()
+            index = None if mark.draft else mark.index
+            self._write(mark.model_copy(update={"draft": None, "index": index, "closed": True}))
         if self._lock is not None:
             self._lock.unlock()
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from jumpscope.api import InputError
 from jumpscope.engine.lessons import Slide, capture, read_lesson
 from jumpscope.engine.lessons.bookmark import Bookmark
+from jumpscope.engine.scene import END
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.lessons.course import Course
 from jumpscope.gui.lessons.staging import as_seen, put_on, scene_of
@@ -56,7 +57,9 @@ def resume(mark: Bookmark, course: Course, editor: Editor) -> str:
     if mark.view:
         with suppress(InputError):  # Its plugin or its model has gone since.
             scene = replace(scene_of(mark.view, editor), opened=mark.opened)
-            put_on(scene, editor, mark.view.play)
+            # A run that was watched to its end is a better welcome when it plays again.
+            again = scene.step == END and course.index is None
+            put_on(replace(scene, step=0) if again else scene, editor, again or mark.view.play)
     if editor.player.scene is None:
         course.go(course.index or 0)
     course.changed.emit()

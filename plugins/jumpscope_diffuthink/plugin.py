@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from jumpscope.api import Choice, Experiment, hookimpl
+from jumpscope.api import Choice, Experiment, Slot, hookimpl
+from jumpscope_diffuthink.authoring import SLOTS
 from jumpscope_diffuthink.infill.experiment import Infill
 from jumpscope_diffuthink.orders import ORDERS, SLOT
 from jumpscope_diffuthink.training.experiment import Train
@@ -16,3 +17,8 @@ def jumpscope_experiments() -> list[type[Experiment[Any, Any]]]:
 @hookimpl
 def jumpscope_choices() -> list[Choice]:
     return [Choice(SLOT, name, order, order.summary) for name, order in ORDERS.items()]
+
+
+@hookimpl
+def jumpscope_slots() -> list[Slot]:
+    return SLOTS

@@ -79,6 +79,8 @@ def retyped(old: Sequence[Piece], template: str) -> list[Piece]:
 
     head, rest = shared(old, split(template))
     tail, middle = shared(old[len(head) :][::-1], rest[::-1])
+    if len(middle) > len(head) + len(tail):  # another text, whose ends agree by chance
+        return split(template)
     return head + middle[::-1] + tail[::-1]
 
 

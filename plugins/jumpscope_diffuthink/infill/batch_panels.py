@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from jumpscope.api import Axis, Bars, Colour, Plot, Table
+from jumpscope.api import Axis, Bars, Plot, Table
 from jumpscope_diffuthink.glyphs import SPACE, decode, printable
 from jumpscope_diffuthink.grammar import Posterior
 from jumpscope_diffuthink.infill.figures import Fill, Law, exact_tally, tally
@@ -23,42 +23,37 @@ MOST_ROWS = 200
 def _labels(fills: list[Fill], bars: int) -> list[str]:
     """Spaces at the ends are made visible, and a fill too long for its bar loses its middle."""
     half = LETTERS_ON_AXIS // bars // 2
-    texts = (re.sub("^ | $", SPACE, printable(decode(fill, "_"))) for fill in fills)
+    texts = (re.sub("^ | $", SPACE, printable(decode(fill))) for fill in fills)
     return [
         text if len(text) <= 2 * half else f"{text[: half - 1]}…{text[-half:]}" for text in texts
     ]
 
 
 def gap_tally(state: State, gap: list[int], posterior: Posterior | None) -> Plot:
-    """The commonest fills of `gap`; or, where the exact law is known, its own commonest."""
+    """The commonest fills of `gap`, guesses included; or the exact law's, where it is known."""
     drawn = tally(state.tokens, gap)
+    guessed = tally(state.coming.guessed, gap) if state.coming else drawn
+    exact = exact_tally(posterior, gap) if posterior else {}
     room = min(max(LETTERS_ON_AXIS // (len(gap) + 1), 2), MOST_BARS)
-    if posterior is None:
-        shown = list(islice(drawn, room))
-        colours: list[Colour] = ["amber" if MASK in fill else "accent" for fill in shown]
-        bars = Bars([drawn[fill] for fill in shown], colours=colours)
-        names = [*_labels(shown, room), *[""] * (room - len(shown))]
-        return Plot([bars], Axis(ticks=names), Axis("share", (0, 1.08 * drawn[shown[0]])))
-
-    exact = exact_tally(posterior, gap)
-    shown = list(islice(exact, room))
-    bins = {fill: min(place, len(shown)) for place, fill in enumerate(exact)}
-    rest = ["other", "wrong"] if len(exact) > len(shown) else ["wrong"]
+    shown = list(islice(exact or guessed, room))
+    rest = ["other"] * (len(exact) > room) + ["wrong"] if exact else [""] * (room - len(shown))
     names = [*_labels(shown, len(shown) + len(rest)), *rest]
+    bins = {fill: min(place, room) for place, fill in enumerate(exact or shown)}
 
     def binned(law: Law) -> Any:
-        shares = [share * (MASK not in fill) for fill, share in law.items()]
-        return np.bincount([bins.get(fill, len(names) - 1) for fill in law], shares, len(names))
+        counted = [fill for fill in law if fill in bins or (exact and MASK not in fill)]
+        places = np.array([bins.get(fill, len(names) - 1) for fill in counted], int)
+        return np.bincount(places, [law[fill] for fill in counted], len(names))
 
-    finished, truth = binned(drawn), binned(exact)
-    guessed = binned(tally(state.coming.guessed, gap)) if state.coming else finished
+    finished, proposed, truth = binned(drawn), binned(guessed), binned(exact)
     layers = [
-        Bars(guessed, base=finished, label="proposed", colour="amber"),
+        Bars(proposed, base=finished, label="proposed", colour="amber"),
         Bars(finished, label="committed"),
-        Bars(finished * (truth == 0), colour="red"),
-        Bars(truth, label="exact", colour="truth"),
     ]
-    return Plot(layers, Axis(ticks=names), Axis("share", (0, 1.08 * max(*guessed, *truth))))
+    if exact:
+        layers.append(Bars(finished * (truth == 0), colour="red"))
+        layers.append(Bars(truth, label="exact", colour="truth"))
+    return Plot(layers, Axis(ticks=names), Axis("share", (0, 1.08 * max(*proposed, *truth))))
 
 
 def whole_fills(tokens: Tensor, posterior: Posterior | None) -> Table:

@@ -26,13 +26,13 @@ def panels(
     yield Panel(
         "Tally",
         lambda: batch_panels.gap_tally(state, gap, posterior),
-        f"What {len(tokens):,} samples have in the gap at byte {gap[0] + 1}.",
+        f"The gap at byte {gap[0] + 1}, in {len(tokens):,} samples.",
         width=1.3,
     )
     yield Panel(
         "Reveal order",
         lambda: text_panels.reveal_order(focus, sampler.steps),
-        "A row of guesses a step; the solid ones were kept.",
+        "Each step's guesses; solid were kept.",
         width=1.3,
         extra=clashing,
     )
@@ -73,7 +73,7 @@ def panels(
         yield Panel(
             "Attention",
             lambda: text_panels.attention(focus, network),
-            "What the ringed hole looks at, over all heads.",
+            "What the ringed hole looks at.",
             width=1.1,
             extra=True,
         )

@@ -23,9 +23,9 @@ class Cells(NamedTuple):
     ringed: Any = False
 
 
-def wrap(template: Sequence[int], aspect: float) -> list[range]:
-    """Lines of positions, about `aspect` times as long as they are many."""
-    count = max(round(math.sqrt(len(template) / aspect)), 1)
+def wrap(template: Sequence[int], longest: int) -> list[range]:
+    """Lines of positions, of even length and about `longest` at most."""
+    count = math.ceil(len(template) / longest)
     width = math.ceil(len(template) / count)
     spaces = [place + 1 for place, byte in enumerate(template) if byte == ord(" ")]
     cuts = [0]

@@ -128,7 +128,11 @@ COMPARISONS: dict[str, list[dict[str, Any]]] = {
 }
 SWEEPS = {
     "Accuracy against network calls": Sweep(
-        "steps", (1, 2, 3, 4, 6, 8, 13), "accuracy", "network_calls", _grammar("agreement")
+        "steps",
+        (1, 2, 3, 4, 6, 8, 13),
+        "accuracy",
+        "network_calls",
+        _grammar("agreement", order="random"),
     ),
     "Distortion against temperature": Sweep(
         "temperature", (0, 0.25, 0.5, 0.75, 1, 1.5, 2), "distance", None, _grammar("agreement")

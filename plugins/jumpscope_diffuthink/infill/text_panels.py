@@ -22,8 +22,8 @@ from jumpscope_diffuthink.network import MASK, Denoiser
 
 MOST_ROWS = 48
 LONGEST_LINE = 72
-WIDE, SQUAT = 16, 5
-"""Shapes for `wrap`."""
+WIDE, NARROW = 33, 17
+"""Bytes in a line."""
 LEGEND: dict[str, tuple[Ink, Colour]] = {
     "given": (Ink.PLAIN, "accent"),
     "proposed": (Ink.SOFT, PALETTE[PROPOSED]),
@@ -107,7 +107,7 @@ def _shaded(
         np.isin(range(len(tokens)), ringed),
     )
     legend = {"most": (Ink.SOLID, PALETTE[SHADED]), "some": (Ink.SOFT, PALETTE[SHADED])}
-    lines = wrap(focus.turns[0].before.tolist(), SQUAT)
+    lines = wrap(focus.turns[0].before.tolist(), NARROW)
     return page(lines, [cells], focus.holes, selects, legend)
 
 

@@ -32,6 +32,7 @@ def test_holes_remember_their_text_across_an_edit():
     assert pieces == bracketed("[Zoë] or [Al]")
     assert join(punched(pieces, range(3))) == "Zoë or ~~"
     assert join(punched(pieces, range(2, 5))) == "~~~~~~r ~~"
+    assert retyped(pieces, "Something else ~~") == split("Something else ~~")
 
 
 def test_more_noise_only_adds_holes():

@@ -20,7 +20,7 @@ STAMP = VENV / "jumpscope.stamp"
 OLDEST_PYTHON = (3, 11)
 
 TESTED = """
-    pillow==13.0.0 fonttools==4.69.1 Jinja2==3.1.6
+    pillow==13.0.0 fonttools==4.69.1 Jinja2==3.1.6 pypdf==7.4.2
     markdown-it-py==4.4.0 mdit-py-plugins==0.8.0 tomlkit==0.15.3
     torch==2.13.0 PySide6-Essentials==6.12.1 pyqtgraph==0.14.0 pluggy==1.7.0 numpy==2.4.6
     pydantic==2.14.4 safetensors==0.8.0 superqt==0.9.2 QtAwesome==1.4.2 ziamath==0.13

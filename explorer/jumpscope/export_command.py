@@ -60,7 +60,7 @@ def _export(options: argparse.Namespace) -> None:
     from jumpscope.engine.catalog import installed
     from jumpscope.engine.export.tasks import carry_out
 
-    task = _task(options, settings, order, installed())
+    task = _task(options, settings, order, installed(*options.plugins))
     tqdm.monitor_interval = 0  # On its thread the cycle collector could free Qt objects.
     with tqdm(total=1, disable=None, leave=False, delay=0.5, bar_format="{l_bar}{bar}|") as bar:
         content = carry_out(task, lambda share: bar.update(max(share - bar.n, 0)))

@@ -24,7 +24,9 @@ def as_fasta(samples: Sequence[str], weights: Sequence[float] | None, origin: st
     from Bio.SeqRecord import SeqRecord
 
     if not are_sequences(samples):
-        raise InputError("FASTA holds sequences of letters, which these samples are not; use .txt")
+        raise InputError(
+            "these samples are not DNA or protein, as FASTA needs; export them as text"
+        )
     notes = [f" weight={weight}" for weight in weights] if weights else [""] * len(samples)
     records = (
         SeqRecord(Seq(sample), f"sample_{number}", description=origin + note)

@@ -25,7 +25,6 @@ KINDS = {
 ZOOMS = {"Small": 0.8, "Normal": 1.0, "Large": 1.25, "Very large": 1.5}
 PREVIEW = QSize(560, 350)
 TYPING_MILLISECONDS = 200
-MOST_STEPS = 10**9
 
 
 class PictureDialog(QDialog):
@@ -45,7 +44,7 @@ class PictureDialog(QDialog):
         self.zoom = self._menu(list(ZOOMS.items()), 1.0)
         self.shade = self._menu([("Light", False), ("Dark", True)], theme.dark)
         self.pixels = QLineEdit(toolTip="Width and height in pixels")
-        self.last = QSpinBox(minimum=1, maximum=snapshot.most or MOST_STEPS)
+        self.last = QSpinBox(maximum=snapshot.most)
         self.last.setValue(snapshot.last)
         self.last.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.preview, self.error = label(), label(role="error", wrap=True)
@@ -59,7 +58,7 @@ class PictureDialog(QDialog):
         self._form.addRow("What", self.subject)
         self._form.addRow("As", self.kind)
         self._form.addRow("Size", self.pixels)
-        self._form.addRow("Type", self.zoom)
+        self._form.addRow("Lettering", self.zoom)
         self._form.addRow("Theme", self.shade)
         self._form.addRow("To step", self.last)
         self.subject.setFixedWidth(theme.px(200))
@@ -126,8 +125,6 @@ class PictureDialog(QDialog):
         if order := self._order():
             scene = self._snapshot.scene
             if order.kind == "gif":
-                scene = replace(
-                    scene, step=min(self.last.value(), self._snapshot.most or MOST_STEPS)
-                )
+                scene = replace(scene, step=self.last.value())
             self.accept()
             (self.copying if copy else self.saving).emit(scene, order)

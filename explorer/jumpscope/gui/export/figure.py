@@ -1,7 +1,9 @@
 """A frame laid out for a slide: the window's cards and equation, with none of its controls."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import PurePath
 
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
@@ -19,7 +21,7 @@ from jumpscope.api import Formula, InputError, Message
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.export.data import view_of
 from jumpscope.engine.export.order import Order
-from jumpscope.engine.frames import Drawn, Frame
+from jumpscope.engine.frames import Drawn, Failed, Frame
 from jumpscope.engine.names import differing
 from jumpscope.engine.settings import settings_of, spell
 from jumpscope.gui.board import tile
@@ -33,6 +35,7 @@ from jumpscope.gui.widgets import column, discard, elided, label, row, say
 
 VIEW_ROOM, LESSON_ROOM, PANEL_ROOM = (1080, 640), (940, 480), (570, 380)
 """The least room, in the window's pixels, that is laid out and then magnified to the size asked."""
+_MOUSE_HINT = re.compile(r"(?:^|(?<=\.) )(?:Click|Drag|Hover) [^.]*\.")
 
 
 class _Cards(QWidget):
@@ -50,7 +53,10 @@ class _Cards(QWidget):
             card.setVisible(title in titles)
         self._tile()
         for panel in panels:
-            self.cards[panel.title].draw(panel)
+            if isinstance(panel.view, Failed):
+                raise InputError(f"{panel.title}: {panel.view.text}")
+            caption = _MOUSE_HINT.sub("", panel.caption).strip()
+            self.cards[panel.title].draw(replace(panel, caption=caption))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._tile()

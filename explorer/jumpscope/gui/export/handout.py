@@ -7,10 +7,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPageSize, QPainter, QTextDocument
 
 from jumpscope.api import InputError
+from jumpscope.engine.captions import caption_html
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.export.booklet import NO_PICTURE, Booklet, Chapter, Warn
 from jumpscope.engine.export.order import Order
-from jumpscope.engine.export.tasks import Task, part
+from jumpscope.engine.export.tasks import Task, in_background, part
 from jumpscope.gui.captions import caption_document
 from jumpscope.gui.export.figure import new_figure
 from jumpscope.gui.export.vectors import Pdf
@@ -118,6 +119,9 @@ def handout(catalog: Catalog, booklet: Booklet, order: Order, warn: Warn) -> Tas
 def _chapter(
     pages: _Pages, number: int, chapter: Chapter, catalog: Catalog, order: Order, warn: Warn
 ) -> Task[None]:
+    # Typesetting is slow the first time, so it is done where the window need not wait for it.
+    words = chapter.caption, chapter.question, chapter.answer
+    yield from in_background(lambda: list(map(caption_html, words)))
     pages.turn()
     pages.heading(str(number), chapter.title)
     texts = {"": pages.words(chapter.caption), "Question": pages.words(chapter.question, INDENT)}
@@ -133,6 +137,7 @@ def _chapter(
         pages.y = place.bottom() + GAP
     except InputError as error:
         warn(f"scene {number} has no picture: {error}")
+        pages.painter.fillRect(place, pages.theme.colour("paper"))
         pages.flow(pages.words(NO_PICTURE, colour="muted"))
     for tag, document in texts.items():
         pages.flow(document, tag)

@@ -12,7 +12,7 @@ from jumpscope.engine.captions import caption_html
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.export.booklet import NO_PICTURE, Booklet, Chapter, Warn
 from jumpscope.engine.export.order import Order
-from jumpscope.engine.export.tasks import Task, in_background, on_worker, part
+from jumpscope.engine.export.tasks import Task, in_background, part
 from jumpscope.gui.export import rasters, vectors
 from jumpscope.gui.export.figure import new_figure, step_text
 from jumpscope.gui.export.pictures import film, frame_seconds, rehearse
@@ -41,9 +41,7 @@ def web_page(catalog: Catalog, booklet: Booklet, order: Order, warn: Warn) -> Ta
         except InputError as error:
             warn(f"scene {number} has no picture: {error}")
             reels.append(Reel())
-    # Formulas are typeset on the worker, and the typesetter is not made for two threads.
-    words = yield from on_worker(lambda: _words(booklet))
-    return (yield from in_background(lambda: _written(booklet, words, reels, order)))
+    return (yield from in_background(lambda: _written(booklet, reels, order)))
 
 
 def _reel(catalog: Catalog, chapter: Chapter, order: Order) -> Task[Reel]:
@@ -60,11 +58,7 @@ def _data_url(picture: Image.Image) -> Task[str]:
     return f"data:image/webp;base64,{base64.b64encode(content).decode()}"
 
 
-def _words(booklet: Booklet) -> list[list[str]]:
-    return [[*map(caption_html, (c.caption, c.question, c.answer))] for c in booklet.chapters]
-
-
-def _written(booklet: Booklet, words: list[list[str]], reels: list[Reel], order: Order) -> bytes:
+def _written(booklet: Booklet, reels: list[Reel], order: Order) -> bytes:
     import jinja2
 
     source = resources.files(__package__).joinpath("page.html").read_text("utf-8")
@@ -75,7 +69,8 @@ def _written(booklet: Booklet, words: list[list[str]], reels: list[Reel], order:
     )
     page = template.render(
         booklet=booklet,
-        scenes=list(zip(booklet.chapters, words, reels, strict=True)),
+        scenes=list(zip(booklet.chapters, reels, strict=True)),
+        caption_html=caption_html,
         order=order,
         shades=Theme(order.dark).shades,
         faces=vectors.font_faces(letters),

@@ -17,7 +17,7 @@ from jumpscope.gui.export.figure import Figure, new_figure
 
 T = TypeVar("T")
 
-SHORTEST_FRAME, LONGEST_FRAME, LAST_FRAME = 0.08, 0.8, 2.5
+SHORTEST_FRAME, LONGEST_FRAME, LAST_FRAME, LONGEST_FILM = 0.08, 0.8, 2.5, 10
 """In seconds."""
 
 
@@ -35,7 +35,7 @@ def still(darkroom: Darkroom, scene: Scene, order: Order) -> Task[bytes]:
 
 
 def gif(darkroom: Darkroom, scene: Scene, order: Order) -> Task[bytes]:
-    """From step 0 to the scene's, at about the pace of Play."""
+    """From step 0 to the scene's, at the pace of Play unless that would take long."""
     if scene.step == 0:
         raise InputError("an animation needs at least one step")
     steps = spread(scene.step, order.frames or FRAMES)
@@ -44,7 +44,7 @@ def gif(darkroom: Darkroom, scene: Scene, order: Order) -> Task[bytes]:
         yield from part(rehearse(figure, frames), 0.35, 0.4)
         some = [frames[place] for place in spread(len(frames) - 1, 3)]
         swatches = yield from part(film(figure, some, _as_it_is), 0.4, 0.43)
-        palette = yield from in_background(partial(rasters.Palette, swatches))
+        palette = yield from in_background(partial(rasters.Palette, swatches, figure.theme))
         first, *rest = yield from part(
             film(figure, frames, lambda picture: in_background(partial(palette.apply, picture))),
             0.43,
@@ -56,8 +56,8 @@ def gif(darkroom: Darkroom, scene: Scene, order: Order) -> Task[bytes]:
 
 
 def frame_seconds(frames: Sequence[Frame]) -> float:
-    played = frames[-1].scene.step / frames[-1].shots[0].pace / max(len(frames) - 1, 1)
-    return min(max(played, SHORTEST_FRAME), LONGEST_FRAME)
+    played = min(frames[-1].scene.step / frames[-1].shots[0].pace, LONGEST_FILM)
+    return min(max(played / max(len(frames) - 1, 1), SHORTEST_FRAME), LONGEST_FRAME)
 
 
 def rehearse(figure: Figure, frames: Sequence[Frame]) -> Task[None]:

@@ -10,11 +10,12 @@ from PIL import Image
 
 from jumpscope.engine.export.tasks import Task, in_background
 from jumpscope.gui.export.figure import Figure
+from jumpscope.gui.theme import Theme
 
 BAND_PIXELS = 3_000_000
 """A large picture is painted this much at a time, and the window runs in between."""
 FLAT_COLOURS = 96
-"""How many of a GIF's 255 colours are its commonest, exactly; the rest serve edges and ramps."""
+"""A GIF keeps this many of its commonest colours exactly, and the theme's own."""
 
 
 def photograph(figure: Figure) -> Task[Image.Image]:
@@ -40,12 +41,13 @@ def encoded(picture: Image.Image, kind: str, **options: Any) -> Task[bytes]:
 class Palette:
     """One set of colours for every frame, so that nothing flickers and white stays white."""
 
-    def __init__(self, pictures: Sequence[Image.Image]) -> None:
+    def __init__(self, pictures: Sequence[Image.Image], theme: Theme) -> None:
         packed = np.concatenate([_packed(picture).ravel()[::3] for picture in pictures])
         shades, counts = np.unique(packed, return_counts=True)
         colours = _unpacked(shades[np.argsort(-counts)])
-        cut = Image.fromarray(colours[None]).quantize(255 - FLAT_COLOURS).getpalette() or []
-        self._colours = np.vstack([colours[:FLAT_COLOURS], np.reshape(cut, (-1, 3))]).astype(int)
+        exact = np.vstack([*map(theme.rgb, theme.shades), colours[:FLAT_COLOURS]])
+        cut = Image.fromarray(colours[None]).quantize(255 - len(exact), Image.Quantize.MAXCOVERAGE)
+        self._colours = np.vstack([exact, np.reshape(cut.getpalette() or [], (-1, 3))]).astype(int)
         self._nearest = np.full(1 << 24, -1, np.int16)
 
     def apply(self, picture: Image.Image) -> Image.Image:

@@ -8,6 +8,8 @@ from jumpscope.engine.scene import Scene
 from jumpscope.errors import InputError
 from jumpscope.gui.player import Player
 
+MOST_STEPS = 10**9
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -16,7 +18,7 @@ class Snapshot:
     frame: Frame
     darkroom: Darkroom
     last: int
-    most: int | None
+    most: int
     training: bool
 
     @classmethod
@@ -33,7 +35,8 @@ class Snapshot:
         if player.training:
             return cls(frame, darkroom, player.step, player.step, training=True)
         last = last_step(player.catalog, frame.scene, player.shots)
-        return cls(frame, darkroom, last, None if player.endless else player.steps, training=False)
+        most = max(last, MOST_STEPS) if player.endless else player.steps
+        return cls(frame, darkroom, last, most, training=False)
 
     @property
     def scene(self) -> Scene:

@@ -79,6 +79,12 @@ def test_svg_and_pdf_hold_no_bitmap_and_text_stays_text():
     assert "across" in page.extract_text()
 
 
+@pytest.mark.parametrize("count", [3, 500])
+def test_a_picture_says_when_a_table_is_cut_short(count):
+    drawing = exported(Order("svg", "Cells"), api.Table(["n"], [[n] for n in range(count)]))
+    assert (f"Not all {count} rows fit.".encode() in drawing) == (count == 500)
+
+
 def test_an_svg_clips_a_plot_where_the_plot_is():
     plot = api.Plot([api.Bars([1.0], colour="green")])
     root = ElementTree.fromstring(exported(Order("svg"), CELLS, plot))

@@ -30,7 +30,7 @@ from jumpscope.gui.inspector import Inspector
 from jumpscope.gui.style import style_sheet
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views.formula import FormulaWidget
-from jumpscope.gui.views.table import MessageWidget
+from jumpscope.gui.views.table import MessageWidget, TableWidget
 from jumpscope.gui.widgets import column, discard, elided, label, row, say
 
 VIEW_ROOM, LESSON_ROOM, PANEL_ROOM = (1080, 640), (940, 480), (570, 380)
@@ -57,6 +57,14 @@ class _Cards(QWidget):
                 raise InputError(f"{panel.title}: {panel.view.text}")
             caption = _MOUSE_HINT.sub("", panel.caption).strip()
             self.cards[panel.title].draw(replace(panel, caption=caption))
+
+    def own_up_to_cut_tables(self) -> None:
+        for card in self.cards.values():
+            if isinstance(table := card.widget, TableWidget):
+                note, caption = f"Not all {len(table.view.rows):,} rows fit.", card.caption.text()
+                cut = table.grid.verticalHeader().length() > table.grid.viewport().height()
+                if cut and not caption.endswith(note):
+                    say(card.caption, f"{caption} {note}".strip())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._tile()
@@ -125,8 +133,12 @@ class Figure(QWidget):
                 control.hide()
         for bar in self.findChildren(QScrollBar):
             bar.setStyleSheet("QScrollBar { width: 0; height: 0; }")
-        for surface in self.findChildren(QGraphicsView):  # The cache would be a bitmap.
+        for surface in self.findChildren(QGraphicsView):
+            # The cache would be a bitmap, and an opaque part would leave a seam around itself.
             surface.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+            surface.viewport().setAutoFillBackground(False)
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self._board.own_up_to_cut_tables()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         painter.save()
         painter.fillRect(place, self.theme.colour(self._backdrop))

@@ -62,8 +62,8 @@ class Palette:
 
 def _packed(picture: Image.Image) -> NDArray[np.uint32]:
     pixels = np.frombuffer(picture.tobytes("raw", "RGBX"), "<u4") & 0xFFFFFF
-    return pixels.astype(np.uint32, copy=False).reshape(picture.height, picture.width)
+    return np.asarray(pixels.reshape(picture.height, picture.width), np.uint32)
 
 
 def _unpacked(shades: NDArray[np.uint32]) -> NDArray[np.uint8]:
-    return (shades[:, None] >> np.array([0, 8, 16])).astype(np.uint8)
+    return np.asarray(shades[:, None] >> np.array([0, 8, 16]) & 255, np.uint8)

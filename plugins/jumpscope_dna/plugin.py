@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from jumpscope.api import Choice, Experiment, hookimpl
+from jumpscope.api import Check, Choice, Experiment, Slot, hookimpl
+from jumpscope_dna.authoring import CHECKS, SLOTS
 from jumpscope_dna.diffusion.experiment import Guidance
 from jumpscope_dna.diffusion.guidance import CHOICES
 from jumpscope_dna.rates.experiment import Rates
@@ -17,3 +18,13 @@ def jumpscope_experiments() -> list[type[Experiment[Any, Any]]]:
 @hookimpl
 def jumpscope_choices() -> list[Choice]:
     return CHOICES
+
+
+@hookimpl
+def jumpscope_slots() -> list[Slot]:
+    return SLOTS
+
+
+@hookimpl
+def jumpscope_checks() -> list[Check]:
+    return CHECKS

@@ -83,3 +83,15 @@ def test_a_file_that_cannot_be_used_says_why(explorer, tmp_path, content, words)
     explorer.drop(tmp_path / "bad")
     errors = [field.error.text() for field in explorer.form.fields.values()]
     assert words in " ".join([explorer.stage.notice.text(), *errors])
+
+
+@pytest.mark.parametrize(("letters", "setting"), [("ACGT", "sequence_column"), ("01", "column")])
+def test_an_ambiguous_table_offers_its_columns(explorer, tmp_path, letters, setting):
+    choose = random.Random(0).choices
+    rows = (",".join("".join(choose(letters, k=9)) for _ in range(2)) for _ in range(200))
+    (tmp_path / "two.csv").write_text("\n".join(["before,after", *rows]))
+    explorer.drop(tmp_path / "two.csv")
+    options = explorer.form.fields[setting].options
+    assert list(options) == ["before", "after"]
+    explorer.click(options["after"])
+    assert (explorer.error(setting), explorer.player.shots[0].failure) == ("", None)

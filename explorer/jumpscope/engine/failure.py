@@ -50,11 +50,12 @@ class Failure:
     field: str | None = None
     place: Place | None = None
     device_full: bool = False
+    options: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
         if isinstance(error, InputError):
-            return cls(str(error), field=error.field)
+            return cls(str(error), field=error.field, options=error.options)
         # Told by its name and words, since the window makes failures too and has no torch.
         if type(error).__name__ == "OutOfMemoryError" or "MPS backend out of memory" in str(error):
             return cls(DEVICE_FULL, device_full=True)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from jumpscope.engine.catalog import Failure
 from jumpscope.engine.names import differing
@@ -15,9 +15,10 @@ from jumpscope.gui.controls.base import Control
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import Menu, button, column, icon_button, label, row, say
+from jumpscope.gui.widgets import Menu, button, column, discard, icon_button, label, row, say
 
 DEFAULTS = "Defaults"
+MOST_OPTIONS = 8
 
 
 class Field(QWidget):
@@ -33,9 +34,23 @@ class Field(QWidget):
         self.compare.setFixedSize(theme.px(20), theme.px(22))
         line = row(control, self.compare, gap=theme.px(3))
         line.setAlignment(self.compare, Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(line, self.error, gap=theme.px(3)))
+        self.options: dict[str, QPushButton] = {}
+        self._column = column(line, self.error, gap=theme.px(3))
+        self.setLayout(self._column)
         self.compare.setVisible(compares and control.setting.comparable)
         self.error.hide()
+
+    def blame(self, failure: Failure | None) -> None:
+        say(self.error, failure.summary if failure else "")
+        options = failure.options[:MOST_OPTIONS] if failure else ()
+        if options != tuple(self.options):
+            for old in self.options.values():
+                discard(old)
+            self.options = {text: button(text, tip=f"Use {text}") for text in options}
+            for text, option in self.options.items():
+                option.setMinimumWidth(1)
+                option.clicked.connect(partial(self.control.changed.emit, text))
+                self._column.addWidget(option)
 
 
 class Form(QWidget):
@@ -102,7 +117,7 @@ class Form(QWidget):
         """Put it beside its field, and say whether it has one that can be seen."""
         at_fault = self.fields.get(failure.field or "") if failure else None
         for field in self.fields.values():
-            say(field.error, failure.summary if failure and field is at_fault else "")
+            field.blame(failure if field is at_fault else None)
         if at_fault is None or not self._applies(at_fault.control.setting):
             return False
         if at_fault.control.setting.control.advanced:

@@ -24,7 +24,7 @@ from jumpscope_dna.diffusion.explanation import explain
 from jumpscope_dna.diffusion.figures import FIGURES, Reference, measure
 from jumpscope_dna.diffusion.focus import Focus
 from jumpscope_dna.diffusion.model import load_model
-from jumpscope_dna.diffusion.networks import Networks
+from jumpscope_dna.diffusion.networks import Exact
 from jumpscope_dna.diffusion.params import COMPARISONS, MAX_BASES, PRESETS, SWEEPS, GuidanceParams
 from jumpscope_dna.diffusion.samplers import GridPaths, Paths, Reveal
 from jumpscope_dna.diffusion.smc import Particles
@@ -59,7 +59,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
             params.target if params.target in data.targets else next(iter(data.targets))
         )
         self.target = data.targets[self.target_name]
-        self.truth = Networks.true(data.law, self.target)
+        self.truth = Exact(data.law, self.target)
         self.assembly = Assembly.of(params, self.model, self.target_name, self.chosen["guidance"])
         self.sampler = self.assembly.sampler(self.draws)
         self.networks = self.sampler.guide.networks

@@ -67,6 +67,11 @@ class Exact:
         )
         return log_h.nan_to_num(-np.inf, neginf=-np.inf)
 
+    def h_where_defined(self, tokens: Tensor) -> Tensor:
+        """h, but NaN for a sequence that agrees with none of the data."""
+        meeting, agreeing = self._mass(tokens, self._target), self._mass(tokens, None)
+        return _log_quotient(meeting.here, agreeing.here, tokens).exp()
+
     def log_h_ratios(self, tokens: Tensor) -> Tensor:
         after = _log_quotient(
             self._mass(tokens, self._target)[1], self._mass(tokens, None)[1], tokens

@@ -6,7 +6,7 @@ import torch
 from jumpscope.api import Axis, Formula, Heatmap, Layer, Lines, Plot, Scatter, Term, TokenGrid
 from jumpscope_dna.alphabet import BASES, MASK
 from jumpscope_dna.diffusion.focus import Focus
-from jumpscope_dna.diffusion.networks import Networks
+from jumpscope_dna.diffusion.networks import Exact
 from jumpscope_dna.diffusion.pictures import base_grid, position_axis
 
 RATES, RATIOS, PATH = "Rates now", "h ratios", "h along the path"
@@ -56,7 +56,7 @@ def h_ratios(focus: Focus, guided: bool) -> Heatmap:
     )
 
 
-def h_along_paths(focus: Focus, truth: Networks) -> Plot:
+def h_along_paths(focus: Focus, truth: Exact) -> Plot:
     paths, networks = focus.paths, focus.sampler.guide.networks
     stride = -(-focus.sampler.steps // (POINTS_A_PATH - 1))
     steps = np.unique([*range(0, paths.step, stride), paths.step])
@@ -67,7 +67,7 @@ def h_along_paths(focus: Focus, truth: Networks) -> Plot:
     layers: list[Layer] = [
         Lines(steps, bundle, colour="data", selects="sample"),
         Lines(steps, own, label=f"sample {focus.sample + 1}"),
-        Lines(steps, truth.log_h(focus.history[when]).exp(), label="true h", colour="truth"),
+        Lines(steps, truth.h_where_defined(focus.history[when]), label="true h", colour="truth"),
         Scatter(steps[-1:], own[-1:]),
     ]
     return Plot(layers, Axis("step", (0, focus.sampler.steps)), Axis("h", (0, 1.02)))

@@ -73,6 +73,7 @@ def _label_column(records: Records, params: FileParams) -> Column | None:
             f"several columns could be the target ({listed(column.name for column in found)}); "
             "choose one with target_column, or set target to gc",
             "target_column",
+            (column.name for column in found),
         )
     if asked and not found:
         raise InputError("no column holds classes or measurements", "target_column")

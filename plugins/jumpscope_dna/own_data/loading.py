@@ -54,7 +54,7 @@ def _load(path: Path, version: tuple[int, int], length: int | None, params: File
         windows = cut(records.sequences, length, labels.values if labels else None)
         target = _target(windows, labels, params)
     except InputError as error:
-        raise InputError(f"{name}: {error}", error.field) from error
+        raise InputError(f"{name}: {error}", error.field, error.options) from error
     tokens, met = windows.tokens, target.met(windows.tokens)
     if isinstance(target, MotifTarget):
         motif = target.motif

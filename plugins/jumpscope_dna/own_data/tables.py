@@ -108,6 +108,7 @@ def _sequence_place(layout: Layout, wanted: str | None) -> int:
         raise InputError(
             f"several columns hold DNA ({holders}); choose one with sequence_column",
             "sequence_column",
+            (columns[at].name for at in places),
         )
     return places[0]
 

@@ -38,7 +38,7 @@ def read_bits(path: Path | str, column: str | None = None, label: str | None = N
     try:
         return _parse(text.split("\n"), column, label)
     except InputError as error:
-        raise InputError(f"{name}: {error}", error.field) from None
+        raise InputError(f"{name}: {error}", error.field, error.options) from None
 
 
 def resembles_bits(start: str) -> bool:

@@ -73,7 +73,8 @@ def find_layout(
     elif (strings and len(free) - len(strings) <= 2) or any(max(lengths[p]) > 4 for p in strings):
         if len(strings) > 1:
             listed = " and ".join(repr(names[place][:20]) for place in strings[:4])
-            raise InputError(f"{listed} each hold bitstrings; set column to one of them", "column")
+            message = f"{listed} each hold bitstrings; set column to one of them"
+            raise InputError(message, "column", (names[place] for place in strings))
         bits = strings
     else:
         # One bit a column. Labels stand at the edges; elsewhere a stray value is a mistake.

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from jumpscope.errors import InputError
 from jumpscope.export_command import add_export
+from jumpscope.plugin_commands import add_plugin_commands, add_plugin_option
 
 if TYPE_CHECKING:
     from jumpscope.engine.headless import Result
@@ -48,6 +49,8 @@ def _parser() -> argparse.ArgumentParser:
     sweep.add_argument("--against", metavar="FIGURE", help="another figure, for the x axis")
     sweep.add_argument("--seeds", type=int, default=5, metavar="N", help="runs a value; default: 5")
     add_export(commands)
+    add_plugin_commands(commands)
+    add_plugin_option(parser)
     return parser
 
 
@@ -80,9 +83,13 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        options = _parse(sys.argv[1:] if arguments is None else arguments)
-        options.act(options)
+        add_plugin_option(anywhere := _Parser(add_help=False, allow_abbrev=False))
+        extra, words = anywhere.parse_known_args(arguments)
+        options = _parse(words)
+        options.plugins += extra.plugins
+        failed = options.act(options)
         sys.stdout.flush()
+        return int(bool(failed))
     except InputError as error:
         print(f"jumpscope: {error}", file=sys.stderr)
         return 2
@@ -101,14 +108,14 @@ def _open_window(options: argparse.Namespace) -> None:
         import torch  # noqa: F401  (on Windows its libraries must load before Qt's)
     from jumpscope.gui.app import launch
 
-    launch(options.lesson)
+    launch(options.lesson, options.plugins)
 
 
 def _list(options: argparse.Namespace) -> None:
     from jumpscope.engine.catalog import installed
     from jumpscope.engine.settings import settings_of, spell
 
-    catalog = installed()
+    catalog = installed(*options.plugins)
     for experiment in catalog.experiments.values():
         print(f"{experiment.id}: {experiment.title}")
         for name, setting in settings_of(experiment, catalog).items():
@@ -139,8 +146,9 @@ def _sweep(options: argparse.Namespace) -> None:
     plan = Sweep(
         name, sweep.read_values(values), options.figure, options.against, seeds=options.seeds
     )
-    recipe = headless.recipe_for(installed(), options.id, settings, options.seed, options.device)
-    table = sweep.as_csv(headless.run_sweep(installed(), recipe, plan), plan)
+    catalog = installed(*options.plugins)
+    recipe = headless.recipe_for(catalog, options.id, settings, options.seed, options.device)
+    table = sweep.as_csv(headless.run_sweep(catalog, recipe, plan), plan)
     if options.out:
         write_atomically(options.out, table.encode())
     print(table, end="")
@@ -153,7 +161,12 @@ def _run(options: argparse.Namespace) -> None:
     from jumpscope.kit.files import write_atomically
 
     result = complete(
-        installed(), options.id, settings, options.seed, options.device, options.checkpoint
+        installed(*options.plugins),
+        options.id,
+        settings,
+        options.seed,
+        options.device,
+        options.checkpoint,
     )
     if options.out:
         lines = [_as_json(result)] if options.json else result.samples

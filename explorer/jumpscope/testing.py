@@ -9,12 +9,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QMenu, QSlider, QWidget
 
 from jumpscope.api import View
+from jumpscope.engine.frames import Failed
 from jumpscope.engine.settings import spell
 from jumpscope.gui.card import Card
 from jumpscope.gui.controls.base import Control
 from jumpscope.gui.controls.choices import ChoiceControl, SwitchControl
 from jumpscope.gui.controls.text import TypedControl
 from jumpscope.gui.form import Form
+from jumpscope.gui.player import SPEEDS
 from jumpscope.gui.stage import Stage
 from jumpscope.gui.views.canvas import Canvas
 from jumpscope.gui.window import Window
@@ -42,6 +44,20 @@ class Driver:
     def form(self) -> Form:
         assert self.window.form is not None
         return self.window.form
+
+    @property
+    def step(self) -> int:
+        """The step on screen."""
+        return self.player.step
+
+    @property
+    def problems(self) -> list[str]:
+        """Every error on screen: of a setting, of a run, or in place of a panel."""
+        shots = self.player.frame.shots if self.player.frame else ()
+        failures = self.window.editor.refusal, *(shot.failure for shot in shots)
+        views = (card.widget.view for card in self.stage.board.cards.values() if card.widget)
+        broken = [view.text for view in views if isinstance(view, Failed)]
+        return [failure.summary for failure in failures if failure] + broken
 
     def wait_until(self, condition: Any) -> None:
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=TIMEOUT_MILLISECONDS)
@@ -125,6 +141,15 @@ class Driver:
     def seek(self, step: int) -> None:
         self.player.seek(step)
         self.settle()
+
+    def play_to(self, step: int) -> None:
+        """Press Play at high speed, and pause at `step`, or where the run ends or fails."""
+        player = self.player
+        speed, player.speed = player.speed, SPEEDS[-2]
+        self.click(self.window.timeline.buttons["play"])
+        self.wait_until(lambda: player.step >= step or not player.playing)
+        player.speed = speed
+        self.seek(step)
 
     def finish(self) -> None:
         """Wait for the panels that fill in slowly."""

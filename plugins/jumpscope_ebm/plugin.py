@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from jumpscope.api import Choice, Experiment, hookimpl
+from jumpscope.api import Choice, Experiment, Slot, hookimpl
+from jumpscope_ebm.authoring import SLOTS
 from jumpscope_ebm.choices import CHOICES
 from jumpscope_ebm.estimating.experiment import Partition
 from jumpscope_ebm.sampling.experiment import Sample
@@ -17,3 +18,8 @@ def jumpscope_experiments() -> list[type[Experiment[Any, Any]]]:
 @hookimpl
 def jumpscope_choices() -> list[Choice]:
     return CHOICES
+
+
+@hookimpl
+def jumpscope_slots() -> list[Slot]:
+    return SLOTS

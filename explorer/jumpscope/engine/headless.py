@@ -42,9 +42,20 @@ class Result:
         return self.experiment.weights(self.state)
 
 
-def run(experiment: str, /, *, seed: int = 0, device: str = "auto", **settings: Any) -> Result:
-    """Run an experiment by its id. `jumpscope list` gives the ids and their settings."""
-    return complete(installed(), experiment, settings, seed, device)
+def run(
+    experiment: str,
+    /,
+    *,
+    seed: int = 0,
+    device: str = "auto",
+    plugin: str | Path | None = None,
+    **settings: Any,
+) -> Result:
+    """Run an experiment by its id. `jumpscope list` gives the ids and their settings.
+
+    `plugin` is a plugin file, or a folder of them, to load beside those installed.
+    """
+    return complete(installed(plugin) if plugin else installed(), experiment, settings, seed, device)
 
 
 def recipe_for(

@@ -89,6 +89,16 @@ def settings_of(experiment: ExperimentType, catalog: Catalog) -> dict[str, Setti
     return {name: _setting(name, field, catalog) for name, field in fields.items()}
 
 
+def slot_reader(slot: str, catalog: Catalog) -> tuple[str, str]:
+    """The experiment that a slot names, or else the first that reads it, and the setting."""
+    known = catalog.definitions.get(slot)
+    for key in [known.experiment] if known else catalog.experiments:
+        for setting in settings_of(catalog.experiment(key), catalog).values():
+            if setting.control.slot == slot:
+                return key, setting.name
+    raise InputError(f"no experiment reads the slot {slot!r}")
+
+
 def _setting(name: str, field: FieldInfo, catalog: Catalog) -> Setting:
     annotation = field.annotation
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)

@@ -27,6 +27,14 @@ class Studio:
         # The latest of each kind of training, which outlives a visit to another experiment.
         self._training: dict[str, Lane] = {}
 
+    def successor(self, catalog: Catalog) -> "Studio":
+        """A studio for reloaded plugins, which keeps only the training of unchanged experiments."""
+        other = Studio(catalog)
+        for key, lane in self._training.items():
+            if catalog.experiments.get(key) is self._catalog.experiments[key]:
+                other._training[key] = lane
+        return other
+
     def approach(self, scene: Scene) -> bool:
         """Take one stride toward the scene, and say whether every lane is there."""
         lanes = self._lanes_of(scene)

@@ -6,6 +6,7 @@ other, and what has been overtaken is dropped, so nothing can queue up.
 
 import ctypes
 import os
+import sys
 import threading
 import time
 from collections import deque
@@ -15,8 +16,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from jumpscope.engine.catalog import Catalog, installed
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure, Interrupted, Place, plugin_line
 from jumpscope.engine.frames import Frame
 from jumpscope.engine.scene import Scene
+from jumpscope.errors import InputError
 
 if TYPE_CHECKING:
     from jumpscope.engine.studio import Studio
@@ -51,6 +54,9 @@ class Worker:
         self._frames: deque[Frame] = deque(maxlen=1)
         self._jobs: deque[tuple[Callable[[Studio], Any], Future[Any]]] = deque()
         self._resting: tuple[Scene, bool] | None = None  # the last wish, once it is met
+        self._mishaps: deque[Failure] = deque(maxlen=1)
+        self._catalog = self._studio_catalog = Catalog()
+        self._busy_since: float | None = None  # when the present stride, picture or job began
         self._stopping = False
         self._thread = threading.Thread(target=self._main, name="jumpscope worker", daemon=True)
 
@@ -72,6 +78,34 @@ class Worker:
         self._wake.set()
         return future
 
+    def use(self, catalog: Catalog) -> None:
+        """Drop what is wanted, and work out all later scenes afresh with these plugins."""
+        self._wanted.clear()
+        self._catalog = catalog
+        self._wake.set()
+
+    def stalled(self, seconds: float) -> Place | None:
+        """Where it is, if in a plugin's code and one piece of work has lasted this long."""
+        since = self._busy_since
+        if since is None or time.monotonic() - since < seconds:
+            return None
+        return plugin_line(sys._current_frames().get(self._thread.ident or 0))
+
+    def interrupt(self) -> None:
+        """Break out of the present work and drop what is wanted; `take_mishap` then says where.
+
+        A call into native code has to end first.
+        """
+        if self._busy_since is not None:
+            self._wanted.clear()
+            self._beat()
+            self._raise_inside(Interrupted)
+            self._wake.set()
+
+    def take_mishap(self) -> Failure | None:
+        """Why work was dropped with no frame to show for it."""
+        return self._mishaps.pop() if self._mishaps else None
+
     def stop(self) -> bool:
         """End the thread, by force if need be, and say whether it ended."""
         self._stopping = True
@@ -79,29 +113,51 @@ class Worker:
         if self._thread.is_alive():
             self._thread.join(STOP_SECONDS)
         if self._thread.is_alive():
-            thread = ctypes.c_ulong(self._thread.ident or 0)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Stopped))
+            self._raise_inside(_Stopped)
             self._thread.join(STOP_SECONDS)
         return not self._thread.is_alive()
 
+    def _raise_inside(self, error: type[BaseException]) -> None:
+        thread = ctypes.c_ulong(self._thread.ident or 0)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(error))
+
+    def _beat(self) -> None:
+        self._busy_since = time.monotonic()
+
     def _main(self) -> None:
         try:
-            studio = self._open()
+            self._studio = self._open()
             while not self._stopping:
-                if not (self._resting and studio.has_chores):
-                    self._wake.wait()
-                self._wake.clear()
-                self._do_jobs(studio)
-                if self._wanted:
-                    self._pursue(studio, *self._wanted.pop())
-                if self._resting and studio.has_chores:
-                    self._do_chores(studio, *self._resting)
+                try:
+                    self._take_turn()
+                except (*PLUGIN_ERRORS, Interrupted) as error:
+                    self._resting = None
+                    self._frames.clear()
+                    self._mishaps.append(Failure.of(error))
+                    self._wake.set()
         except _Stopped:
             pass
-        except Exception as error:
+        except (Exception, Interrupted) as error:
             if self.ready.done():
                 raise
             self.ready.set_exception(error)
+
+    def _take_turn(self) -> None:
+        if not (self._resting and self._studio.has_chores):
+            self._busy_since = None
+            self._wake.wait()
+        self._wake.clear()
+        self._beat()
+        # Taken first, so that a scene is never newer than the catalog that it meets.
+        wish = self._wanted.pop() if self._wanted else None
+        if (catalog := self._catalog) is not self._studio_catalog:
+            self._studio, self._studio_catalog = self._studio.successor(catalog), catalog
+            self._resting = None
+        self._do_jobs(self._studio)
+        if wish:
+            self._pursue(self._studio, *wish)
+        if self._resting and self._studio.has_chores:
+            self._do_chores(self._studio, *self._resting)
 
     def _open(self) -> "Studio":
         # oneDNN keeps buffers for each shape that it has multiplied, by default for 1,024 of them.
@@ -114,17 +170,23 @@ class Worker:
 
         # Torch's threads spin while they wait, so the window needs a core that they leave alone.
         torch.set_num_threads(max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) - 1)))
-        catalog = self._load()
+        self._beat()
+        catalog = self._catalog = self._studio_catalog = self._load()
+        self._busy_since = None
         self.ready.set_result(Ready(catalog, devices.available()))
         return Studio(catalog)
 
     def _do_jobs(self, studio: "Studio") -> None:
         while self._jobs:
             job, future = self._jobs.popleft()
+            self._beat()
             try:
                 future.set_result(job(studio))
-            except Exception as error:
+            except PLUGIN_ERRORS as error:
                 future.set_exception(error)
+            except Interrupted:
+                future.set_exception(InputError("It was stopped before it finished."))
+                raise
 
     def _do_chores(self, studio: "Studio", scene: Scene, playing: bool) -> None:
         """Fill in slow panels, until something else is wanted or it is time to show them."""
@@ -138,7 +200,8 @@ class Worker:
     def _pursue(self, studio: "Studio", scene: Scene, passing_frames: bool) -> None:
         began = time.monotonic()
         next_picture = began + FRAME_SECONDS
-        while not self._stopping:
+        while not self._stopping and self._catalog is self._studio_catalog:
+            self._beat()
             arrived = studio.approach(scene)
             self._resting = (scene, passing_frames) if arrived else None
             now = time.monotonic()
@@ -149,7 +212,9 @@ class Worker:
                 if arrived or self._wanted:
                     return
             elif self._wanted and now - began > PATIENCE_SECONDS:
-                if passing_frames and self._wanted[-1][1]:  # still playing: the picture is due
+                # If it is still playing, the picture is due.
+                same_plugins = self._catalog is self._studio_catalog
+                if passing_frames and self._wanted[-1][1] and same_plugins:
                     scene = self._wanted.pop()[0]
                 else:
                     return

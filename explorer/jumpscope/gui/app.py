@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -12,6 +13,8 @@ from PySide6.QtWidgets import QApplication
 # isort: split
 from pyqtgraph.util.garbage_collector import GarbageCollector
 
+from jumpscope.engine.catalog import installed
+from jumpscope.engine.sources import plugin_path
 from jumpscope.engine.worker import Worker
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.window import Window
@@ -41,11 +44,12 @@ def prepare(application: QApplication) -> object:
     return GarbageCollector()
 
 
-def launch(lesson: Path | None = None) -> None:
+def launch(lesson: Path | None = None, plugins: Sequence[str] = ()) -> None:
+    paths = [plugin_path(path) for path in plugins]
     application = QApplication(sys.argv[:1])
     collector = prepare(application)
     sys.setswitchinterval(SWITCH_SECONDS)
-    worker = Worker()
+    worker = Worker(lambda: installed(*paths))
     window = Window(worker, lesson=lesson, remembers=True)
     # Torch's million objects live for good, and would make every full collection a stutter.
     window.player.loaded.connect(gc.freeze)

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QWidget
 
-from jumpscope.api import Message, View
+from jumpscope.api import View
 from jumpscope.engine.catalog import Failure
-from jumpscope.engine.frames import Drawn
+from jumpscope.engine.frames import Drawn, Failed
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views import widget_class
 from jumpscope.gui.views.base import ViewWidget
@@ -96,4 +96,4 @@ class Card(QFrame):
         self.widget.show()
 
     def _fail(self, reason: str) -> None:
-        self._draw(Message(f"This panel could not be drawn. {reason}"))
+        self._draw(Failed(f"This panel could not be drawn. {reason}"))

@@ -92,6 +92,13 @@ class Editor(QObject):
         """The changes that give a curated scene's choice of panels back to the experiment."""
         return {"curated": False, "opened": {}} if self.scene.curated else {}
 
+    def rebase(self, carry: Callable[[Scene], Scene | None]) -> None:
+        """Carry every scene over to reloaded plugins, without showing any. Undo starts afresh."""
+        carried = {key: carry(scene) for key, scene in self._scenes.items()}
+        self._scenes = {key: scene for key, scene in carried.items() if scene}
+        self._undo.clear()
+        self.player.scene = self.player.scene and carry(self.player.scene)
+
     def commit(self, gesture: Hashable = None, **changes: Any) -> None:
         """Amend the scene in a way that can be undone."""
         if any(getattr(self.scene, name) != value for name, value in changes.items()):

@@ -21,6 +21,7 @@ QToolTip {{ background: $paper; color: $ink; border: 1px solid $data; padding: 4
 [role=timeline] {{ background: $paper; border-top: 1px solid $line; }}
 [role=card] {{ background: $paper; border: 1px solid $line; border-radius: 9px; }}
 [role=card][lit=true] {{ border-color: $accent; }}
+[role=toast] {{ background: $paper; border: 1px solid $accent; border-radius: 9px; }}
 [role=rule] {{ background: $line; min-height: 1px; max-height: 1px; }}
 [role=title] {{ font-size: {TITLE}px; font-weight: 600; }}
 [role=heading] {{ font-size: {HEADING}px; font-weight: 600; }}

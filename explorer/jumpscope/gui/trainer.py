@@ -70,10 +70,13 @@ class Trainer(QObject):
             if not self._may_discard():
                 self._player.amend()
                 return False
+        self.forget(experiment)
+        return True
+
+    def forget(self, experiment: str) -> None:
         self.unsaved.discard(experiment)
         self._reached.pop(experiment, None)
         self._files.pop(experiment, None)
-        return True
 
     def reconcile(self, earlier: Scene) -> Scene | None:
         """An undone scene's layout and settings, for weights that cannot go back in time."""

@@ -26,6 +26,7 @@ from jumpscope.gui.lessons.desk import Desk
 from jumpscope.gui.menus import build_menus, is_available
 from jumpscope.gui.opening import open_file
 from jumpscope.gui.player import Player
+from jumpscope.gui.plugins.menu import PluginsMenu
 from jumpscope.gui.sidebar import Sidebar
 from jumpscope.gui.stage import Stage
 from jumpscope.gui.style import style_sheet
@@ -62,11 +63,12 @@ class Window(QMainWindow):
         self.commands = build_menus(self)
         self.lessons = Desk(self, lesson, remembers)
         self.exports = ExportMenu(self)
+        self.plugins = PluginsMenu(self)
         self.form: Form | None = None
         self.stage: Stage | None = None
         self.stopped_cleanly = True
-        self._opening, self._magnification = opening, 0
-        self._broken: str | None = None
+        self._opening, self._lesson, self._magnification = opening, lesson, 0
+        self.broken: str | None = None
         self._loaded = False
         self.theme = Theme(preferences.prefers_dark())
         self._resized = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
@@ -77,13 +79,15 @@ class Window(QMainWindow):
         self.player.framed.connect(self._draw)
         self.editor.refused.connect(self._refresh_form)
         self.editor.trainer.saved.connect(self._announce_saved)
+        self.plugins.reloader.replaced.connect(self._build)
+        self.plugins.reloader.held_back.connect(self._warn)
         self.setAcceptDrops(True)
         self._build()
 
     def cycle(self, by: int) -> None:
         ids, scene = list(self.player.catalog.experiments), self.player.scene
         if ids:
-            self._choose(ids[(ids.index(scene.experiment) + by) % len(ids) if scene else 0])
+            self.choose(ids[(ids.index(scene.experiment) + by) % len(ids) if scene else 0])
 
     def back_out(self) -> None:
         if self.lessons.back_out():
@@ -150,6 +154,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.lessons.close()
+        self.plugins.close()
         self.hide()
         self._resized.stop()
         self.stopped_cleanly = self.player.stop()
@@ -170,22 +175,24 @@ class Window(QMainWindow):
     def _begin(self) -> None:
         self._loaded = True
         self._build()
-        self.lessons.begin(self._open_default)
+        self.lessons.begin(self.open_default)
+        if self._lesson is None:
+            self.plugins.open_named()
 
-    def _open_default(self) -> None:
+    def open_default(self) -> None:
         catalog = self.player.catalog
         if catalog.experiments:
             known = self._opening in catalog.experiments
-            self._choose(self._opening if known else next(iter(catalog.experiments)))
+            self.choose(self._opening if known else next(iter(catalog.experiments)))
         elif catalog.failures:
-            self._choose_broken(next(iter(catalog.failures)))
+            self.choose_broken(next(iter(catalog.failures)))
 
-    def _choose(self, experiment: str) -> None:
-        self._broken = None
+    def choose(self, experiment: str) -> None:
+        self.broken = None
         self.editor.open(experiment)
 
-    def _choose_broken(self, plugin: str) -> None:
-        self._broken = plugin
+    def choose_broken(self, plugin: str) -> None:
+        self.broken = plugin
         self.editor.open(None)
 
     def _restyle(self, theme: Theme) -> None:
@@ -203,8 +210,8 @@ class Window(QMainWindow):
         self.tools = Tools(self.editor, self.what_if, self.commands, self.theme)
         self.sidebar = Sidebar(self.player.catalog, self.lanes, self.tools, self.theme)
         self.lanes.refresh()
-        self.sidebar.experiment_chosen.connect(self._choose)
-        self.sidebar.failure_chosen.connect(self._choose_broken)
+        self.sidebar.experiment_chosen.connect(self.choose)
+        self.sidebar.failure_chosen.connect(self.choose_broken)
         self.timeline = Timeline(self.editor, self.commands, self.theme)
         self._middle = row(self.sidebar)
         centre = QWidget()
@@ -229,7 +236,7 @@ class Window(QMainWindow):
             self.stage.place_above_panels(self.form.editors)
         else:
             self.stage.board.setVisible(self._failure() is None)
-        if tab := self.sidebar.tabs.get(scene.experiment if scene else self._broken or ""):
+        if tab := self.sidebar.tabs.get(scene.experiment if scene else self.broken or ""):
             tab.setChecked(True)
         self.lessons.furnish()
         self.stage.board.setFocus()
@@ -238,8 +245,8 @@ class Window(QMainWindow):
     def _title(self) -> str:
         if self.player.scene:
             return self.player.experiment.title
-        if self._broken:
-            return f"The plugin {self._broken} failed to load"
+        if self.broken:
+            return f"The plugin {self.broken} failed to load"
         if self.player.fatal:
             return "Jumpscope could not start"
         return "No plugins are installed" if self._loaded else "Loading the models…"
@@ -247,7 +254,7 @@ class Window(QMainWindow):
     def _failure(self) -> Failure | None:
         player = self.player
         if player.scene is None:
-            return player.catalog.failures.get(self._broken or "", player.fatal)
+            return player.catalog.failures.get(self.broken or "", player.fatal)
         failures = (shot.failure for shot in player.frame.shots) if player.frame else ()
         return self.editor.refusal or next(filter(None, failures), None)
 
@@ -267,7 +274,7 @@ class Window(QMainWindow):
         placed &= not self.sidebar.isHidden()
         notices = self.player.frame.sheet.notices if self.player.frame else ()
         if self.stage is not None:
-            self.stage.warn(notices, None if placed else failure)
+            self.stage.warn((*self.plugins.reloader.notices, *notices), None if placed else failure)
 
     def _announce_saved(self, experiment: str, path: Path) -> None:
         self.announce(f"Saved {path}")

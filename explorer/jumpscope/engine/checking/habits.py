@@ -1,0 +1,193 @@
+"""The habits that scrubbing, lanes and other devices rely on. Each check raises `Flaw`."""
+
+import math
+import pickle
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from jumpscope.api import Check, Flaw, InputError, View
+from jumpscope.engine.checking import spy
+from jumpscope.engine.checking.rehearsal import Rehearsal, contents, fingerprint, length, views
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure, Place
+from jumpscope.engine.settings import Setting, spell
+
+Draw = Callable[[View], str | None]
+"""Draws a view, and says what went wrong if anything did."""
+
+LARGEST_COUNT = 64
+"""A whole number's upper end is tried only up to this: beyond, it is a size, and only slower."""
+
+
+def _at(place: Place | None, otherwise: str = "Some line") -> str:
+    return f"{place}," if place else otherwise
+
+
+def runs(rehearsal: Rehearsal) -> None:
+    experiment, state = rehearsal.run()
+    if state is None:
+        raise Flaw("The state is None. start and step must each return the new state.")
+    report = experiment.report(state)
+    if not isinstance(report, dict):
+        raise Flaw(f"report must return a dict of numbers, and it returned {report!r:.40}.")
+    for name, value in report.items():
+        try:
+            float(value)
+        except (TypeError, ValueError, RuntimeError):
+            raise Flaw(f"The report's {name!r} is not one number. Take its mean?") from None
+    if not all(isinstance(sample, str) for sample in experiment.samples(state)):
+        raise Flaw("samples must return a list of strings.")
+
+
+def leaves_global_generators_alone(rehearsal: Rehearsal) -> None:
+    def others() -> dict[str, bytes]:
+        states = {"numpy.random": np.random.get_state(), "Python's random": random.getstate()}
+        return {name: pickle.dumps(state) for name, state in states.items()}
+
+    before = others()
+    with spy.GlobalDraws() as watcher:
+        rehearsal.run()
+    advice = (
+        "so the run cannot be replayed, and lanes do not share their draws. Use "
+        'draws.uniform("a name", index, *shape), or generator=draws.generator("a name", index).'
+    )
+    if watcher.place:
+        raise Flaw(f"{_at(watcher.place)} draws from torch's global generator, {advice}")
+    for name, state in others().items():
+        if state != before[name]:
+            raise Flaw(f"It draws from {name}, {advice}")
+
+
+def replays(rehearsal: Rehearsal) -> None:
+    experiment, whole = rehearsal.run()
+    again = rehearsal.build()
+    state, kept = again.start(), again.kind != "training"
+    for index in range(length(again)):
+        before, print_before = state, fingerprint(state)
+        state = again.advance(before, index, 1)
+        if kept and fingerprint(before) != print_before:
+            raise Flaw(
+                f"Step {index} changes the state that it is given, which the timeline keeps to go "
+                "back to. Look for x += ..., x[...] = ... or a method ending in _, and clone first."
+            )
+        if kept and index == 1:
+            repeated = again.advance(before, index, 1)
+            if _outcome(again, repeated) != _outcome(again, state):
+                raise Flaw(
+                    "The same step from the same state gave two results. Take all randomness from "
+                    "draws, and keep what changes in the state, not on self."
+                )
+    if _outcome(experiment, whole) != _outcome(again, state):
+        raise Flaw(
+            "Two runs from seed 0 differ, one taken whole and one a step at a time. Take all "
+            "randomness from draws, by the step's index."
+        )
+
+
+def _outcome(experiment: Any, state: Any) -> object:
+    return experiment.samples(state) or fingerprint(state)
+
+
+def names_its_device(rehearsal: Rehearsal) -> None:
+    """With `meta` as the default device, a tensor that was not placed fails as on a GPU."""
+    watcher = spy.StrayTensors()
+    try:
+        with watcher, torch.device("meta"):
+            experiment, state = rehearsal.run()
+            experiment.report(state)
+            list(views(experiment, state))
+        strayed = any(getattr(item, "is_meta", False) for item in contents(state))
+    except PLUGIN_ERRORS:
+        if watcher.place is None:
+            return  # Not for a device's sake, so another check reports it.
+        strayed = True
+    if strayed:
+        raise Flaw(
+            f"{_at(watcher.place)} makes a tensor without saying on which device, and would fail "
+            "on a GPU. Add device=self.device, or device=x.device for a tensor x that it meets."
+        )
+
+
+def ends(rehearsal: Rehearsal, only: Sequence[str] | None) -> Iterator[tuple[str, Rehearsal]]:
+    """The rehearsal as it is, and with each setting that applies at each end of its range."""
+    yield "the defaults", rehearsal
+    params = rehearsal.build().params
+    for name, setting in rehearsal.fields.items():
+        if setting.applies(params) and (only is None or name in only):
+            for value in _extremes(setting):
+                if value != getattr(params, name):
+                    yield f"{name}={spell(value)}", rehearsal.changed(**{name: value})
+
+
+def _extremes(setting: Setting) -> list[Any]:
+    if setting.kind == "switch":
+        return [False, True]
+    if setting.kind == "choice":
+        return [] if setting.control.slot else list(setting.choices)
+    first, last = setting.control.slider or (None, None)
+    low = first if setting.low is None else setting.low
+    high = last if setting.high is None else setting.high
+    if setting.kind == "whole":
+        return [int(end) for end in (low, high) if end is not None and end <= LARGEST_COUNT]
+    return [end for end in (low, high) if end is not None and setting.kind == "number"]
+
+
+def stays_finite(rehearsal: Rehearsal) -> None:
+    with spy.NotNumbers() as watcher:
+        experiment, state = rehearsal.run()
+    made = _at(watcher.born)
+    advice = "Look for 0 / 0, inf - inf or 0 * inf, and work with logarithms."
+    if watcher.decided:
+        raise Flaw(f"{made} makes a NaN, on which {watcher.decided}, then decides. {advice}")
+    if watcher.born and any(
+        isinstance(t, torch.Tensor) and spy.has_nan(t) for t in contents(state)
+    ):
+        raise Flaw(f"{made} makes a NaN, which ends up in the state. {advice}")
+    if isinstance(state, np.ndarray | float) and np.any(state != state):
+        raise Flaw(f"The state holds a NaN. {advice}")
+    with spy.NotNumbers() as watcher:
+        report = experiment.report(state)
+    # A figure may be NaN on purpose, for "not known"; one that torch arrived at is a mistake.
+    for name, value in report.items():
+        if watcher.born and math.isnan(value):
+            raise Flaw(f"{_at(watcher.born)} makes a NaN, and the report's {name} is one. {advice}")
+
+
+def everywhere(cases: Sequence[tuple[str, Rehearsal]], test: Callable[[Rehearsal], object]) -> str:
+    """Try each case. Settings that the experiment refuses, as it may, are passed over."""
+    tried = 0
+    for name, case in cases:
+        try:
+            test(case)
+        except InputError:
+            continue
+        except Flaw as flaw:
+            raise Flaw(f"With {name}: {flaw}") from None
+        except PLUGIN_ERRORS as error:
+            advice = "Mend it, narrow the setting's range, or raise InputError in prepare."
+            raise Flaw(f"With {name}: {Failure.of(error).summary}. {advice}") from None
+        tried += 1
+    return f"{tried} case{'s' * (tried != 1)}"
+
+
+def meets(check: Check, rehearsal: Rehearsal) -> None:
+    check.test(*rehearsal.run())
+
+
+def draws_every_view(rehearsal: Rehearsal, draw: Draw | None) -> str:
+    experiment, last = rehearsal.run()
+    first = rehearsal.build()
+    titles = set()
+    for when, shown in (("start", views(first, first.start())), ("end", views(experiment, last))):
+        for title, view in shown:
+            titles.add(title)
+            if draw and (fault := draw(view)):
+                raise Flaw(
+                    f"At the {when} of the run, {title!r} cannot be drawn: {fault}. Compare the "
+                    f"shapes of its arrays with those in help({type(view).__name__})."
+                )
+    count = f"{len(titles)} view{'s' * (len(titles) != 1)}"
+    return count if draw else f"{count} made, but not drawn, for want of Qt"

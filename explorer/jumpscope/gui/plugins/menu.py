@@ -1,0 +1,143 @@
+"""The Plugins menu, and what the window does as plugins come, change and go."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QUrl
+from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QDialog
+
+from jumpscope.engine import sources
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.settings import slot_reader
+from jumpscope.gui.plugins.check_dialog import CheckDialog
+from jumpscope.gui.plugins.dialog import PluginsDialog
+from jumpscope.gui.plugins.new_dialog import NewPluginDialog
+from jumpscope.gui.plugins.reloader import Reloader
+from jumpscope.gui.plugins.watchdog import Watchdog
+
+if TYPE_CHECKING:
+    from jumpscope.gui.window import Window
+
+D = TypeVar("D", bound=QDialog)
+
+
+class PluginsMenu(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._player = window, window.player
+        self._created: Path | None = None
+        self.reloader = Reloader(window.editor)
+        self.reloader.reloaded.connect(self._after_reload)
+        self.watchdog = Watchdog(window)
+        menu = window.menuBar().addMenu("&Plugins")
+        entries: list[tuple[str, str, str, Callable[[], object]]] = [
+            ("list", "Plugins…", "Ctrl+Shift+P", self.show_list),
+            ("new", "New plugin…", "", self.ask_for_new),
+            ("check", "Check the plugin on screen…", "Ctrl+K", self.check_present),
+            ("folder", "Open the plugin folder", "", self.open_folder),
+            ("stop", "Stop a step that does not end", "Ctrl+.", self.watchdog.stop),
+        ]
+        self.actions: dict[str, QAction] = {}
+        for name, text, keys, act in entries:
+            action = self.actions[name] = menu.addAction(text)
+            action.setShortcut(QKeySequence(keys))
+            action.triggered.connect(lambda _=False, act=act: act())
+
+    @property
+    def _catalog(self) -> Catalog:
+        return self._player.catalog
+
+    def show_list(self) -> None:
+        dialog = self._window.findChild(PluginsDialog)
+        if dialog is None or not dialog.isVisible():
+            dialog = PluginsDialog(self._window.theme, self._window)
+            dialog.list_plugins(self._catalog)
+            dialog.switched.connect(self._switch)
+            dialog.check_asked.connect(self.check)
+            dialog.new.clicked.connect(self.ask_for_new)
+            dialog.folder.clicked.connect(self.open_folder)
+        self._shown(dialog).activateWindow()
+
+    def ask_for_new(self) -> None:
+        dialog = NewPluginDialog(self._catalog, self._window.theme, self._window)
+        self._shown(dialog).created.connect(self._await)
+
+    def check(self, name: str) -> None:
+        files = [p.source.file for p in self._catalog.plugins.values() if p.source.file]
+        self._shown(CheckDialog(name, files, self._window.theme, self._window))
+
+    def check_present(self) -> None:
+        """A chosen add-on is what its author wants checked, not the experiment around it."""
+        if self._player.scene is None:
+            return
+        editor, catalog = self._window.editor, self._catalog
+        chosen = (
+            f"{setting.control.slot}={getattr(editor.params, name)}"
+            for name, setting in editor.settings.items()
+        )
+        owners = (catalog.owners[key] for key in chosen if key in catalog.owners)
+        added = (o for o in owners if catalog.plugins[o].source.origin != sources.BUILT_IN)
+        self.check(next(added, editor.scene.experiment))
+
+    def open_folder(self) -> None:
+        self._attempt(lambda: sources.user_folder().mkdir(parents=True, exist_ok=True))
+        QDesktopServices.openUrl(QUrl.fromLocalFile(sources.user_folder()))
+
+    def open_named(self) -> None:
+        """Open the plugin that was named at the start, if one was."""
+        files = {source.file for source in sources.in_files(self._catalog.named)}
+        named = [n for n, p in self._catalog.plugins.items() if p.on and p.source.file in files]
+        if named:
+            self.open(named[0])
+
+    def open(self, name: str) -> None:
+        """Go to a plugin's first experiment, or first choice, or to why it has none."""
+        window, catalog = self._window, self._catalog
+        key = next((key for key, owner in catalog.owners.items() if owner == name), "")
+        slot, _, choice = key.partition("=")
+        if name in catalog.failures or not key:
+            window.choose_broken(name)
+        elif not choice:
+            window.choose(key)
+        else:
+            experiment, setting = slot_reader(slot, catalog)
+            window.choose(experiment)
+            window.editor.change(setting, choice)
+
+    def close(self) -> None:
+        self.reloader.stop()
+        for kind in (CheckDialog, NewPluginDialog, PluginsDialog):
+            for dialog in self._window.findChildren(kind):
+                dialog.close()
+
+    def _shown(self, dialog: D) -> D:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.show()
+        return dialog
+
+    def _attempt(self, write: Callable[[], object]) -> None:
+        try:
+            write()
+        except OSError as error:
+            self._window.announce(f"Cannot write {error.filename}: {error.strerror}", bad=True)
+
+    def _switch(self, name: str, on: bool) -> None:
+        self._attempt(lambda: sources.switch(name, on))
+
+    def _await(self, file: Path) -> None:
+        self._created = file
+
+    def _after_reload(self, fresh: list[str]) -> None:
+        window, catalog = self._window, self._catalog
+        for dialog in window.findChildren(PluginsDialog):
+            dialog.list_plugins(catalog)
+        news = f"Loaded {', '.join(fresh)}." if fresh else ""
+        if (created := self._created) and created.stem in catalog.plugins:
+            self._created, news = None, f"Edit {created}, and save it to see the change."
+            self.open(created.stem)
+        elif self._player.scene is None and window.broken not in catalog.failures:
+            self.open(fresh[0]) if fresh else window.open_default()
+        if news:
+            window.announce(news)

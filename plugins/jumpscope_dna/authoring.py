@@ -1,0 +1,58 @@
+"""For those who add a guidance rule: the template and the checks; and those of the rates."""
+
+from pathlib import Path
+
+import torch
+
+from jumpscope.api import Check, Flaw, Slot
+from jumpscope.kit.draws import Draws
+from jumpscope.kit.laws import require_rate_matrix, require_shape
+from jumpscope_dna.alphabet import BASES, MASK
+from jumpscope_dna.diffusion.guidance import SLOT, Rule
+from jumpscope_dna.diffusion.model import load_model
+from jumpscope_dna.diffusion.networks import Networks
+from jumpscope_dna.rates.experiment import Rates
+
+CPU = torch.device("cpu")
+SEQUENCES = 32
+
+
+def estimates_every_ratio(rule: Rule) -> str:
+    """Says how far the rule is from the true ratios, which approximating them is no fault."""
+    data = load_model("synthetic", CPU).data
+    networks, draws = Networks.true(data.law, data.targets["gc"]), Draws(0, CPU)
+    shape = SEQUENCES, data.law.length
+    masked = draws.uniform("masks", 0, *shape) < 0.75
+    tokens = draws.integers("bases", 0, len(BASES), *shape).masked_fill(masked, MASK)
+    log_d, truth = networks.log_denoiser(tokens), networks.log_h_ratios(tokens)
+    given = tokens.clone(), log_d.clone()
+    ratios = require_shape(rule(networks, *given), log_d.shape, "a log ratio for each reveal")
+    if not (given[0].equal(tokens) and given[1].equal(log_d)):
+        raise Flaw("It changes tokens or log_d, which the sampler goes on to use. Clone first.")
+    possible = masked[..., None] & truth.isfinite()
+    if (broken := possible & (ratios.isnan() | ratios.isposinf())).any():
+        sample, position, base = broken.nonzero()[0].tolist()
+        raise Flaw(
+            f"It gives {ratios[sample, position, base]} for {BASES[base]} at position "
+            f"{position + 1}, where the true log ratio is {truth[sample, position, base]:.3f}. "
+            "The networks answer in logarithms: subtract them, and take no log of them."
+        )
+    return f"with the true networks, off by {(ratios - truth)[possible].abs().mean():.3f} nats"
+
+
+def has_rate_matrices(experiment: Rates, state: object) -> None:
+    journey = experiment.journey
+    require_rate_matrix(journey.rates(journey.process, journey.times))
+
+
+SLOTS = [
+    Slot(
+        SLOT,
+        "A rule for guiding DNA",
+        "dna.guidance",
+        template=Path(__file__).with_name("templates") / "guidance.txt",
+        checks={"every possible reveal gets a ratio": estimates_every_ratio},
+        settings={"samples": 8},
+    )
+]
+CHECKS = [Check(Rates, "rates are not negative, and rows sum to zero", has_rate_matrices)]

@@ -47,7 +47,10 @@ def table(view):
             api.Plot([api.Bars([4], label="n"), api.Band([0], [1], [2])], api.Axis(ticks="G")),
             "series,x,y,low,high n,G,4,, series_2,0,,1,2",
         ),
-        (api.TokenGrid([["a", "b"]], [[2, 0]], [[0, 0]], ["red"]), "row,column,token 1,1,a"),
+        (
+            api.TokenGrid([["a", "b"]], [[2, 0]], [[0, 0]], ["red"], api.Axis(ticks=())),
+            "row,column,token 1,1,a",
+        ),
         (api.Images([[[True, False]]]), "picture,row,column,value 1,1,1,1 1,1,2,0"),
         (
             api.Logo([[1, 0]], "AC", ["red", "blue"], truth=[[0.5, 0.5]]),

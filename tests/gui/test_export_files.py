@@ -85,6 +85,12 @@ def test_a_picture_says_when_a_table_is_cut_short(count):
     assert (f"Not all {count} rows fit.".encode() in drawing) == (count == 500)
 
 
+def test_cells_too_fine_to_tell_apart_stay_one_small_image():
+    drawing = exported(Order("svg", "Cells"), api.Images(np.indices((1, 512, 512)).sum(0) % 2))
+    assert drawing.count(b"<image") == 1
+    assert len(drawing) < 100_000
+
+
 def test_an_svg_clips_a_plot_where_the_plot_is():
     plot = api.Plot([api.Bars([1.0], colour="green")])
     root = ElementTree.fromstring(exported(Order("svg"), CELLS, plot))

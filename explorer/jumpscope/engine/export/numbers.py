@@ -68,7 +68,7 @@ def numbers_of(view: api.View) -> Rows:
 
 def _names(axis: api.Axis, count: int) -> Sequence[str | int]:
     first = axis.first + axis.offset
-    return range(first, first + count) if axis.ticks is None else axis.ticks
+    return axis.ticks or range(first, first + count)
 
 
 def _cells(down: api.Axis, across: api.Axis, label: str, values: Any) -> Rows:

@@ -105,8 +105,7 @@ def handout(catalog: Catalog, booklet: Booklet, order: Order, warn: Warn) -> Tas
         Pdf(booklet.title, QPageSize(QPageSize.PageSizeId.A4), landscape=True),
         len(booklet.chapters),
     )
-    with QPainter(pdf.writer) as painter:
-        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+    with pdf.painter() as painter:
         painter.scale(pdf.writer.width() / WIDTH, pdf.writer.height() / HEIGHT)
         pages = _Pages(pdf, painter, booklet, Theme(order.dark))
         for number, chapter in enumerate(booklet.chapters, 1):

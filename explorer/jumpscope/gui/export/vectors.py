@@ -73,7 +73,7 @@ def font_faces(text: str) -> str:
 
 
 class Pdf:
-    """`content` is whole once the painter on `writer` has ended."""
+    """`content` is whole once its painter has ended."""
 
     def __init__(self, title: str, page: QPageSize, landscape: bool = False) -> None:
         self._file = QBuffer()
@@ -87,6 +87,11 @@ class Pdf:
         if landscape:
             self.writer.setPageOrientation(QPageLayout.Orientation.Landscape)
 
+    def painter(self) -> QPainter:
+        painter = QPainter(self.writer)
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        return painter
+
     @property
     def content(self) -> bytes:
         return bytes(self._file.data().data())
@@ -96,7 +101,7 @@ def pdf(figure: Figure) -> bytes:
     points = QSizeF(*figure.order.pixels) * POINTS_PER_PIXEL
     page = QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
     document = Pdf(figure.windowTitle(), page)
-    with QPainter(document.writer) as painter:
+    with document.painter() as painter:
         figure.paint(painter, QRectF(0, 0, document.writer.width(), document.writer.height()))
     return document.content
 

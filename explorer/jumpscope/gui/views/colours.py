@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QPainter
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views.base import number
 from jumpscope.gui.views.canvas import LEFT, Canvas, Scale
-from jumpscope.gui.views.vector_cells import is_vector, paint_shapes
+from jumpscope.gui.views.vector_cells import needs_shapes, paint_shapes
 
 Swatch = Callable[[QPainter, QRectF], None]
 
@@ -20,7 +20,7 @@ Swatch = Callable[[QPainter, QRectF], None]
 def paint_pixels(painter: QPainter, place: QRectF, colours: NDArray[Any]) -> None:
     """Stretch `colours` [rows, columns, 3] over `place`."""
     pixels = np.ascontiguousarray(colours, np.uint8)
-    if is_vector(painter):
+    if needs_shapes(painter, place, pixels):
         paint_shapes(painter, place, pixels)
         return
     height, width, _ = pixels.shape

@@ -8,10 +8,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath
 
 SEAM = 0.5
+FINEST = 1.0
+"""Cells smaller than this many pixels stay an image: as shapes they take tens of megabytes."""
 
 
-def is_vector(painter: QPainter) -> bool:
-    return painter.paintEngine().type() in (QPaintEngine.Type.Picture, QPaintEngine.Type.Pdf)
+def needs_shapes(painter: QPainter, place: QRectF, pixels: NDArray[Any]) -> bool:
+    """SVG is painted by way of a `QPicture`."""
+    vector = painter.paintEngine().type() in (QPaintEngine.Type.Picture, QPaintEngine.Type.Pdf)
+    rows, columns, _ = pixels.shape
+    return vector and bool(max(place.width() / columns, place.height() / rows) >= FINEST)
 
 
 def paint_shapes(painter: QPainter, place: QRectF, pixels: NDArray[Any]) -> None:

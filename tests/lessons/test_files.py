@@ -190,6 +190,13 @@ def test_a_scene_that_was_worked_out_ahead_takes_no_more_steps(monkeypatch):
         assert found.y.tolist() == wanted.y.tolist()
 
 
+def test_the_manual_s_example_replays(path):
+    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
+    path.write_text(re.search("```toml\n(.*?)```", manual, re.DOTALL)[1], encoding="utf-8")
+    assert len(read_lesson(path).slides[0].lanes) == 2
+    assert check_lesson(path, installed()) == []
+
+
 def test_the_command_opens_a_lesson_by_name_and_refuses_a_bad_one(monkeypatch, capsys, path):
     opened = []
     monkeypatch.setattr("jumpscope.gui.app.launch", opened.append)

@@ -84,7 +84,8 @@ def _(slide):
 
 @about("Where the gradient fails")
 def _(slide):
-    assert run(slide, networks="true").report["log_ratio_gap"] > 0.05
+    assert run(slide).report["target_rate"] < 0.97
+    assert run(slide, networks="true").report["log_ratio_gap"] > 0.1
     yield "the true $h$ has it too"
 
 
@@ -179,8 +180,8 @@ def _(slide):
 
 @about("Spend calls where they matter")
 def _(slide):
-    reports = [run(slide, lane).report for lane in range(3)]
-    assert reports[2]["accuracy"] > max(reports[0]["accuracy"], reports[1]["accuracy"])
+    reports = [run(slide, lane).report for lane in (0, 1)]
+    assert reports[1]["accuracy"] > reports[0]["accuracy"]
     yield f"at most {max(report['network_calls'] for report in reports):g} calls"
 
 
@@ -210,6 +211,7 @@ def _(slide):
 @about("Confident, and wrong")
 def _(slide):
     report = run(slide).report
+    assert report["mean_energy"] == pytest.approx(report["exact_mean_energy"], rel=0.02)
     assert abs(report["magnetisation"]) == pytest.approx(0.97, abs=0.012)
     yield from ("about 0.97", f"exact mean {abs(report['exact_magnetisation']):.0f}")
 

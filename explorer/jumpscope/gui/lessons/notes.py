@@ -25,7 +25,7 @@ class Notes(QWidget):
         self.setStyleSheet(style_sheet(THEME))
         self.place, self.clock = label(role="muted"), label(role="title")
         self.title, self.coming = label(role="title", wrap=True), label(role="muted", wrap=True)
-        self.notes = Caption(THEME, 20, most_lines=8)
+        self.notes = Caption(THEME, 24, most_lines=6)
         self.question = Caption(THEME, 16, "accent", most_lines=3)
         self.answer = Caption(THEME, 16, "muted", most_lines=3)
         top = row(self.place, None, self.clock)

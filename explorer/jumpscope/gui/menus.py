@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Entry = tuple[str, str, tuple[str, ...], Callable[[], object]]
 """A name, the menu's text, its keys and what it does."""
 
-ALWAYS = {"open", "quit", "theme", "larger", "smaller", "full", "next", "previous"}
+ALWAYS = {"open", "quit", "theme", "larger", "smaller", "full", "restore", "next", "previous"}
 """The actions that need no open experiment."""
 TRAINING = {"save", "sample"}
 SAMPLING = {"why", "fork", "compare", "sweep", "lane", "drop"}

@@ -90,7 +90,7 @@ class Window(QMainWindow):
             self.choose(ids[(ids.index(scene.experiment) + by) % len(ids) if scene else 0])
 
     def back_out(self) -> None:
-        if self.lessons.back_out():
+        if self.lessons.back_out() or self.player.scene is None:
             return
         if self.editor.scene.maximised:
             self.player.amend(maximised=None)

@@ -49,7 +49,7 @@ class Track(Record):
     """One lane. Its `settings` lie over the slide's."""
 
     settings: Values = Field(default_factory=dict)
-    changes: tuple[Change, ...] = Field((), validation_alias="change", max_length=MAX_EDITS)
+    changes: tuple[Change, ...] = Field(default=(), validation_alias="change", max_length=MAX_EDITS)
 
 
 class Survey(Record):
@@ -87,7 +87,7 @@ class Slide(Record):
     selection: dict[str, Count] = Field(default_factory=dict)
     settings: Values = Field(default_factory=dict)
     sweep: Survey | None = None
-    lanes: tuple[Track, ...] = Field((), validation_alias="lane", max_length=MAX_LANES)
+    lanes: tuple[Track, ...] = Field(default=(), validation_alias="lane", max_length=MAX_LANES)
     _folder: Path | None = PrivateAttr(None)
 
     def model_post_init(self, context: Any) -> None:
@@ -151,7 +151,7 @@ class Slide(Record):
 class Lesson(Record):
     title: Title = "Untitled lesson"
     summary: Title = ""
-    slides: tuple[Slide, ...] = Field((), validation_alias="scene", max_length=MAX_SLIDES)
+    slides: tuple[Slide, ...] = Field(default=(), validation_alias="scene", max_length=MAX_SLIDES)
 
     def with_slides(self, slides: list[Slide]) -> "Lesson":
         if len(slides) > MAX_SLIDES:

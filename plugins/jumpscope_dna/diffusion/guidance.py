@@ -9,11 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from jumpscope.api import Choice
-from jumpscope_dna.alphabet import MASK
+from jumpscope_dna.alphabet import MASK, as_keys
 from jumpscope_dna.diffusion.networks import Networks
 
 Rule = Callable[[Networks, Tensor, Tensor], Tensor]
@@ -65,7 +66,16 @@ class Guide:
     gamma: float
 
     def rates(self, tokens: Tensor) -> Rates:
-        """For any number of sequences, a cache-sized chunk at a time."""
+        """Sequences that are alike, as most are at first, are worked out once."""
+        if tokens.is_cpu and len(tokens) > 1:  # On a GPU, finding them would stall it.
+            _, first, inverse = np.unique(as_keys(tokens.numpy()), True, True)
+            if len(first) < len(tokens):
+                distinct = self._in_chunks(tokens[torch.from_numpy(first)])
+                return Rates(*(part[torch.from_numpy(inverse)] for part in distinct))
+        return self._in_chunks(tokens)
+
+    def _in_chunks(self, tokens: Tensor) -> Rates:
+        """A cache-sized chunk at a time, which counts as one call."""
         bases = CPU_CHUNK_BASES if tokens.device.type == "cpu" else GPU_CHUNK_BASES
         before = self.networks.calls
         chunks = [self._rates(chunk) for chunk in tokens.split(bases // tokens.shape[1])]

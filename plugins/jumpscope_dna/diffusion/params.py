@@ -46,7 +46,7 @@ class GuidanceParams(Params):
         when=lambda p: p.sampler == "euler",
     )
     samples: int = param(
-        512,
+        256,
         "Sequences drawn together.",
         low=1,
         high=MAX_SAMPLES,
@@ -74,7 +74,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "Splice sites, guided": {},
     "Splice sites, unguided": {"guidance": "none"},
     "Splice sites, pooled classifier": {"classifier": "pooled"},
-    "High GC in phage lambda": {"model": "lambda", "samples": 256},
+    "High GC in phage lambda": {"model": "lambda", "samples": 128},
     "The exact conditional": _TRUE_SYNTHETIC,
     "γ = 3 overshoots": _TRUE_SYNTHETIC | {"gamma": 3},
     "Particles repair γ = 3": _TRUE_SYNTHETIC | {"gamma": 3, "sampler": "smc", "samples": 8192},

@@ -22,12 +22,13 @@ LEG_FLOATS = 2**17
 class Tuning:
     """Without `corrected` every proposal is taken, and the chain has the wrong law.
 
-    `laziness` is GWG's chance of staying put, and `step_size` is DMALA's α.
+    `laziness` is GWG's chance of staying put, and `step_size` is DMALA's α, by default
+    chosen for the number of bits.
     """
 
     corrected: bool = True
     laziness: float = 0.05
-    step_size: float = 0.4
+    step_size: float | None = None
 
 
 class Kernel(ABC):

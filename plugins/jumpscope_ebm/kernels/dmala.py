@@ -6,6 +6,9 @@
 d is the flip energy to first order, as in Gibbs-With-Gradients, and α the step size.
 """
 
+import math
+from functools import cached_property
+
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus
@@ -15,6 +18,7 @@ from jumpscope_ebm.kernels.base import LegKernel
 from jumpscope_ebm.kernels.matrices import every_state, independent_bits, staying
 from jumpscope_ebm.kernels.records import Betas, Chains, Logbook, Move, Path, Watch
 
+USUAL_FLIPS = 10
 LOGIT_LIMITS = -10.0, 2.0
 """No flip is made all but certain. Neighbours that would each gain by flipping alone would then
 always flip together, and be refused for ever. The correction allows for the clipping."""
@@ -24,8 +28,14 @@ class Dmala(LegKernel):
     sweeps = True
     evaluations = 2
 
+    @cached_property
+    def step_size(self) -> float:
+        """A fixed α proposes flips in proportion to n, and on a large lattice all are refused."""
+        penalty = math.log(self.energy.bits / USUAL_FLIPS)
+        return self.tuning.step_size or 0.5 / max(penalty, 1.25)
+
     def logits(self, flips: Tensor, beta: float) -> Tensor:
-        return (flips * (-beta / 2)).sub_(0.5 / self.tuning.step_size).clamp_(*LOGIT_LIMITS)
+        return (flips * (-beta / 2)).sub_(0.5 / self.step_size).clamp_(*LOGIT_LIMITS)
 
     def leg(
         self, chains: Chains, betas: Betas, first: int, watch: Watch = None

@@ -15,6 +15,8 @@ from jumpscope_ebm.sampling.focus import Focus
 from jumpscope_ebm.tally import ENERGY, distance
 
 QUANTITIES = "energy", "magnetisation"
+FAR_APART = 2.0
+"""An R-hat past this is warned of before the run is over; a milder one may yet settle."""
 
 
 @lru_cache(maxsize=4)
@@ -85,7 +87,8 @@ def warning(focus: Focus) -> Notice | None:
     if not focus.had_time:
         return None
     name, worst = max(zip(QUANTITIES, focus.estimates, strict=True), key=lambda e: e[1].r_hat)
-    if worst.trusted:
+    unfinished = focus.walk.tally.trace.count < focus.schedule.steps
+    if worst.trusted or (unfinished and worst.r_hat < FAR_APART):
         return None
     return Notice(
         f"The chains disagree on the {name} (R-hat {worst.r_hat:.2f}): each has seen only part of "

@@ -80,9 +80,9 @@ class SampleParams(EnergyParams):
         live=True,
         when=lambda p: p.sampler == "gwg",
     )
-    step_size: float = param(
-        0.4,
-        "DMALA's α: larger proposes more flips at once, and is refused more often.",
+    step_size: float | None = param(
+        None,
+        "DMALA's α: larger proposes more flips, and is refused more often. Auto proposes about 10.",
         low=0.01,
         high=100,
         log=True,

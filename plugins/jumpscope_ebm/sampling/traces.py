@@ -7,7 +7,7 @@ import numpy as np
 from jumpscope.api import Axis, Histogram, Layer, Lines, Message, Plot, Rule, Scatter, View
 from jumpscope_ebm.diagnostics import Floats, naive_error
 from jumpscope_ebm.pictures import give_or_take, level_edges, round_limits, shares_in, signed
-from jumpscope_ebm.sampling.figures import QUANTITIES
+from jumpscope_ebm.sampling.figures import FAR_APART, QUANTITIES
 from jumpscope_ebm.sampling.focus import Focus
 from jumpscope_ebm.tally import ENERGY, MAGNETISATION
 
@@ -63,7 +63,7 @@ def verdict(focus: Focus, quantity: int) -> str:
         return "Burning in: these steps are not counted."
     exact = _exact(focus, quantity, focus.beta)
     truly = "" if math.isnan(exact) else f"; exactly {signed(round(exact, 9), 4)}"
-    if focus.had_time and found.r_hat > 2 and not math.isnan(exact):
+    if focus.had_time and found.r_hat > FAR_APART and not math.isnan(exact):
         alone = counted.block_means(quantity)[:, [focus.chain]]
         claim = give_or_take(float(alone.mean()), naive_error(alone))
         return f"Chain {focus.chain + 1} alone claims {claim}{truly}."

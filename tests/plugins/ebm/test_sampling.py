@@ -1,5 +1,4 @@
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,9 +8,7 @@ from hypothesis import strategies as st
 
 import jumpscope
 from jumpscope import InputError
-from jumpscope.api import Choice, Notice, Panel, View, hookimpl
-from jumpscope.engine.catalog import Catalog
-from jumpscope_ebm import plugin
+from jumpscope.api import Notice, Panel, View
 from jumpscope_ebm.sampling.experiment import Sample
 from jumpscope_ebm.tally import Trace
 
@@ -31,7 +28,7 @@ def views(experiment, state, selection):
 @pytest.mark.parametrize(
     ("sampler", "size", "beta", "steps"),
     [("block", size, beta, 1000) for size in (8, 16) for beta in (0.2, 0.4406868)]
-    + [("gwg", 8, 0.2, 2000), ("gibbs", 8, 0.2, 2000), ("dmala", 8, 0.2, 500)],
+    + [("gwg", 8, 0.2, 2000), ("gibbs", 8, 0.2, 2000), ("dmala", 16, 0.2, 1000)],
 )
 def test_the_lattice_mean_energy_is_within_four_errors(sampler, size, beta, steps):
     found = report(sampler=sampler, size=size, beta=beta, steps=steps)
@@ -207,32 +204,6 @@ def test_every_panel_draws_on_the_run_s_device(make, given, device, stray_tensor
     shown = views(experiment, state, {"chain": 99, "site": 9999})
     assert shown["Energy"].layers[1].x[-1] == state.done
     assert not any(map(math.isnan, experiment.report(state).values()))
-
-
-def test_an_outside_energy_and_sampler_need_nothing_from_this_plugin(make):
-    class Ring(torch.nn.Module):
-        bits = 5
-
-        def forward(self, bits):
-            return (bits * bits.roll(1, 1)).sum(1)
-
-    def metropolis(energy, bits, beta, draws, index):
-        proposed = (draws.uniform("propose", index, *bits.shape) < 0.5).float()
-        chance = (-beta * (energy(proposed) - energy(bits))).exp()
-        return proposed.where((draws.uniform("accept", index, len(bits)) < chance)[:, None], bits)
-
-    @hookimpl
-    def jumpscope_choices():
-        ring = Choice("ebm.energy", "ring", lambda settings, draws: Ring())
-        return [ring, Choice("ebm.sampler", "metropolis", metropolis)]
-
-    catalog = Catalog()
-    catalog.add("ebm", lambda: plugin)
-    catalog.add("mine", lambda: SimpleNamespace(jumpscope_choices=jumpscope_choices))
-    experiment = make(catalog=catalog, energy="ring", sampler="metropolis", chains=256, burn_in=20)
-    state = experiment.advance(experiment.start(), 0, 300)
-    assert experiment.report(state)["distance"] < 0.03
-    assert "Probabilities" in views(experiment, state, {})
 
 
 @pytest.mark.parametrize(

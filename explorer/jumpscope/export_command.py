@@ -105,7 +105,7 @@ def _task(
     if options.scene is not None and order.kind != "html":
         return _scene_task(options, lesson.slides[0].scene(catalog), order, catalog)
     _forbid(options, SCENE_ONLY + ("size",) * (order.kind == "pdf"), "a lesson's handout or page")
-    _start_qt()
+    _prepare_to_draw(catalog)
     from jumpscope.gui.export.files import export_booklet
 
     booklet = booklet_of(lesson, catalog)
@@ -164,12 +164,19 @@ def _scene_task(
         raise InputError(f"--step is {asked:,}, but this run ends at {scene.step:,}")
     if order.kind in DATA:
         return (yield from export_data(darkroom, scene, order))
-    _start_qt()
+    _prepare_to_draw(catalog)
     from jumpscope.gui.export.files import export_scene
 
     if order.kind == "gif" and asked is None:
         scene = replace(scene, step=(yield from darkroom.span(scene)))
     return (yield from export_scene(darkroom, scene, order))
+
+
+def _prepare_to_draw(catalog: "Catalog") -> None:
+    _start_qt()
+    from jumpscope.gui.custom import register_widgets
+
+    register_widgets(catalog)
 
 
 @functools.cache

@@ -2,6 +2,7 @@ import csv
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -133,6 +134,12 @@ def test_the_python_repeats_changes_forced_choices_lanes_and_steps_past_the_end(
 def test_replay_refuses_bad_input(options, words):
     with pytest.raises(jumpscope.InputError, match=words):
         jumpscope.replay("dna.rates", **options)
+
+
+def test_the_manuals_python_runs():
+    manual, names = (Path(__file__).parents[2] / "docs/export.md").read_text("utf-8"), {}
+    exec(manual.split("```python")[1].split("```")[0], names)
+    assert {len(sample) for sample in names["result"].samples} == {64}
 
 
 def test_an_understudy_moves_without_moving_the_studio():

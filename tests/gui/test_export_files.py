@@ -185,3 +185,39 @@ def test_a_web_page_stands_alone_scrubs_and_keeps_text_as_text(lesson):
     assert MARKUP in page.text
     assert "Jumps </title>" in page.text
     assert "PRIVATE" not in text
+
+
+OWN_WIDGET = """
+from jumpscope import api
+from toys import Walk
+
+class Wash(api.View):
+    pass
+
+class Washed(Walk):
+    id = "own.wash"
+
+    def show(self, state, selection):
+        yield api.Panel("Wash", Wash())
+
+@api.hookimpl
+def jumpscope_experiments():
+    return [Washed]
+
+@api.hookimpl
+def jumpscope_widgets():
+    from jumpscope.gui.custom import CustomWidget
+
+    class WashWidget(CustomWidget):
+        def paint(self, painter):
+            painter.fillRect(self.rect(), "#123456")
+
+    return {Wash: WashWidget}
+"""
+
+
+def test_a_plugins_own_widget_draws_its_exports(tmp_path):
+    plugin, out = tmp_path / "wash.py", tmp_path / "wash.png"
+    plugin.write_text(OWN_WIDGET)
+    assert main(["export", "own.wash", str(out), "--size=320x200", f"--plugin={plugin}"]) == 0
+    assert pixels(out.read_bytes())[100, 160].tolist() == [0x12, 0x34, 0x56]

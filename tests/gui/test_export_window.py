@@ -82,7 +82,7 @@ def test_copies_are_of_the_run_on_screen(exports, monkeypatch):
     user.driver.set("drift", 2)
     user.driver.seek(33)
     shown = user.driver.view("Places").layers[0].y
-    user.driver.press("Ctrl+Shift+P")
+    user.driver.press("Ctrl+Shift+Y")
     assert "to step 33" in user.outcome()
     exec(clipboard.text(), names)
     assert names["result"].state.tolist() == shown.tolist()

@@ -26,7 +26,7 @@ class ExportMenu(QObject):
         add("Animation…", partial(exporter.choose_picture, "gif"), "Ctrl+Shift+E")
         self.menu.addSeparator()
         add("Copy picture", exporter.copy_picture, "Ctrl+Shift+C")
-        add("Copy as Python", exporter.copy_python, "Ctrl+Shift+P")
+        add("Copy as Python", exporter.copy_python, "Ctrl+Shift+Y")
         self.menu.addSeparator()
         add("Samples as FASTA…", partial(exporter.save_data, "fasta"))
         add("Samples as text…", partial(exporter.save_data, "txt"))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 
+import monkey
 import toys
 from jumpscope.engine.catalog import installed
 from jumpscope.engine.lessons import Lesson, Slide, read_lesson, write_lesson
@@ -161,9 +162,17 @@ def test_a_clicker_presents_it(teach, monkeypatch):
     driver.press("PgDown")
     driver.press("PgUp")
     assert (driver.stage.title.text(), desk.words.problem.isVisible()) == ("Ask", False)
-    driver.press("Esc")
+    for key in ("PgDown", "PgDown", "Esc"):
+        driver.press(key)
     assert window.sidebar.isVisible()
     assert not window.isFullScreen()
+
+
+def test_a_scene_that_fails_does_not_show_the_last_one_s_pictures(teach):
+    driver, _ = teach(WALK, Slide(experiment="toy.walk", settings={"fault": "refuse"}))
+    for key in ("F5", "PgDown"):
+        driver.press(key)
+    assert (driver.stage.notice.text(), driver.stage.board.cards) == ("this walk is refused", {})
 
 
 def test_the_notes_follow_the_lesson_and_the_students_copy_has_none(teach, path, monkeypatch):
@@ -284,6 +293,22 @@ def test_the_question_mark_lists_keys_and_no_two_commands_share_one(teach):
     keys = [key.toString() for action in live for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
     QTest.keyClick(driver.window.findChild(KeyList), Qt.Key.Key_Escape)
+
+
+def test_a_monkey_cannot_break_a_lesson(teach, monkeypatch, path):
+    keys = "PgDown PgDown PgUp A U F2 F5 Esc Ctrl+Del Ctrl+PgUp Ctrl+Alt+Z Backspace Ctrl+S B"
+    monkeypatch.setattr(monkey, "KEYS", [*keys.split(), "Space", "F", "T", "Ctrl+Down"])
+    driver, desk = teach(WALK, GONE, ASKED, remembers=True)
+    user = monkey.Monkey(driver, seed=1)
+    for _ in range(60):
+        user.random.choice([user.press, user.press, user.click])()
+        user._finish_popups()
+        driver.settle()
+        desk.memory.note()
+        if desk.course.lesson:
+            assert desk.strip.tabs.count() == len(desk.course.slides)
+            assert desk.files.save()
+            assert read_lesson(path) == desk.course.lesson
 
 
 def test_a_caption_draws_its_formulas_and_keeps_markup_as_text(application):

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from jumpscope.api import InputError
 from jumpscope.engine.lessons import Lesson, Slide
 from jumpscope.engine.lessons.capture import WORDS
+from jumpscope.engine.scene import Scene
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.lessons.staging import put_on, scene_of, snapshot
 
@@ -32,6 +33,8 @@ class Course(QObject):
         self.uncovered = False
         self.problem = ""
         """Why the present slide cannot be shown."""
+        self.staged: Scene | None = None
+        """The present slide's scene, before the user has touched it."""
         self.past: deque[tuple[Lesson, int | None]] = deque(maxlen=UNDO_DEPTH)
         self._gesture: Hashable = None
 
@@ -76,6 +79,7 @@ class Course(QObject):
         else:
             if not put_on(scene, self._editor, slide.play):
                 self.told.emit("This is your own training, which was kept, and not the scene's.")
+        self.staged = self._player.scene
         self.changed.emit()
 
     def forward(self) -> None:

@@ -46,6 +46,7 @@ class Desk(QObject):
         self.course.changed.connect(self._refresh)
         self.course.told.connect(window.announce)
         self.presenter.switched.connect(self._switch)
+        window.player.framed.connect(self._clear_if_failed)
 
     def begin(self, open_default: Callable[[], None]) -> None:
         """The plugins are in. Whatever happens, something is put on screen."""
@@ -133,6 +134,12 @@ class Desk(QObject):
 
     def _bookmark(self) -> Bookmark:
         return resuming.bookmark(self.course, self.window.player, self.presenter.active)
+
+    def _clear_if_failed(self) -> None:
+        """The stage would keep the last slide's pictures up, under this one's words."""
+        frame, stage = self.window.player.frame, self.window.stage
+        if stage and frame and frame.scene is self.course.staged and not frame.sheet.panels:
+            stage.board.draw(())
 
     def _switch(self) -> None:
         self.window.fit_zoom()

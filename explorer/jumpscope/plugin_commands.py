@@ -79,7 +79,8 @@ def check(targets: Sequence[str | Path], plugins: Sequence[str | Path] = ()) -> 
     from jumpscope.engine.checking.subjects import subjects_of, verdicts
     from jumpscope.engine.checking.verdict import Verdict
 
-    words = [str(target) for target in targets]
+    shipped = lessons.shipped_lessons()
+    words = [str(shipped.get(str(target), target)) for target in targets]
     lesson_files = [word for word in words if word.lower().endswith(lessons.SUFFIX)]
     # A bare word is never a path: a folder that happens to bear a plugin's name is not run.
     paths = [w for w in words if w.endswith(".py") or Path(w).name != w or w == ".."]

@@ -30,9 +30,6 @@ def stray_tensors_fail():
 
 
 @pytest.fixture(autouse=True)
-def user_folder(tmp_path, monkeypatch):
+def user_folder(jumpscope_home):
     """Keeps the tests out of the user's own data and settings."""
-    folder = tmp_path / "user"
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: folder)
-    monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: folder)
-    return folder
+    return jumpscope_home

@@ -7,13 +7,15 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from jumpscope.api import Flaw, Slot
+from jumpscope.api import Flaw, Miniature, Slot
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.laws import require_shape
 from jumpscope.kit.template import to_bytes
+from jumpscope_diffuthink.infill.experiment import Infill
 from jumpscope_diffuthink.network import BYTES, MASK
 from jumpscope_diffuthink.orders import SLOT, Holes, Order
 from jumpscope_diffuthink.sampler import Sampler
+from jumpscope_diffuthink.training.experiment import Train
 
 CPU = torch.device("cpu")
 TEMPLATE = "~he ~~~ sat o~ ~~e ma~"
@@ -66,6 +68,9 @@ SLOTS = [
         "text.infill",
         template=Path(__file__).with_name("templates") / "order.txt",
         checks={"given bytes stay, and every hole is filled": fills_every_hole},
-        settings={"model": "grammar", "template": "The king has lost his ~~~.", "samples": 4},
     )
+]
+CHECKS = [
+    Miniature(Infill, {"model": "grammar", "template": "The king has lost his ~~~.", "samples": 4}),
+    Miniature(Train, {"width": 8, "heads": 1, "layers": 1, "length": 64, "batch": 4}),
 ]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from jumpscope.api import Choice, Experiment, Slot, hookimpl
-from jumpscope_diffuthink.authoring import SLOTS
+from jumpscope.api import Choice, Experiment, Miniature, Slot, hookimpl
+from jumpscope_diffuthink.authoring import CHECKS, SLOTS
 from jumpscope_diffuthink.infill.experiment import Infill
 from jumpscope_diffuthink.orders import ORDERS, SLOT
 from jumpscope_diffuthink.training.experiment import Train
@@ -22,3 +22,8 @@ def jumpscope_choices() -> list[Choice]:
 @hookimpl
 def jumpscope_slots() -> list[Slot]:
     return SLOTS
+
+
+@hookimpl
+def jumpscope_checks() -> list[Miniature]:
+    return CHECKS

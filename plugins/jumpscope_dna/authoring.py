@@ -4,10 +4,11 @@ from pathlib import Path
 
 import torch
 
-from jumpscope.api import Check, Flaw, Slot
+from jumpscope.api import Check, Flaw, Miniature, Slot
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.laws import require_rate_matrix, require_shape
 from jumpscope_dna.alphabet import BASES, MASK
+from jumpscope_dna.diffusion.experiment import Guidance
 from jumpscope_dna.diffusion.guidance import SLOT, Rule
 from jumpscope_dna.diffusion.model import load_model
 from jumpscope_dna.diffusion.networks import Networks
@@ -52,7 +53,10 @@ SLOTS = [
         "dna.guidance",
         template=Path(__file__).with_name("templates") / "guidance.txt",
         checks={"every possible reveal gets a ratio": estimates_every_ratio},
-        settings={"samples": 8},
     )
 ]
-CHECKS = [Check(Rates, "rates are not negative, and rows sum to zero", has_rate_matrices)]
+CHECKS: list[Check | Miniature] = [
+    Miniature(Guidance, {"samples": 8}),
+    Miniature(Rates, {"paths": 64}),
+    Check(Rates, "rates are not negative, and rows sum to zero", has_rate_matrices),
+]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jumpscope.api import Check, Choice, Experiment, Slot, hookimpl
+from jumpscope.api import Check, Choice, Experiment, Miniature, Slot, hookimpl
 from jumpscope_dna.authoring import CHECKS, SLOTS
 from jumpscope_dna.diffusion.experiment import Guidance
 from jumpscope_dna.diffusion.guidance import CHOICES
@@ -26,5 +26,5 @@ def jumpscope_slots() -> list[Slot]:
 
 
 @hookimpl
-def jumpscope_checks() -> list[Check]:
+def jumpscope_checks() -> list[Check | Miniature]:
     return CHECKS

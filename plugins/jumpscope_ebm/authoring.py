@@ -9,16 +9,19 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from jumpscope.api import Flaw, InputError, Slot
+from jumpscope.api import Flaw, InputError, Miniature, Slot
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.laws import require_shape
 from jumpscope_ebm.choices import kobe, mlp
 from jumpscope_ebm.energies.base import CPU, Energy, ModuleEnergy
 from jumpscope_ebm.energies.spins import Ising
 from jumpscope_ebm.enumeration import Spectrum, bitstrings, place_values
+from jumpscope_ebm.estimating.experiment import Partition
 from jumpscope_ebm.kernels.base import Kernel
+from jumpscope_ebm.sampling.experiment import Sample
 from jumpscope_ebm.settings import ENERGY_SLOT, SAMPLER_SLOT, EnergyParams
 from jumpscope_ebm.slots import EnergyEntry, SamplerEntry, make_kernel
+from jumpscope_ebm.training.experiment import Train
 
 TEMPLATES = Path(__file__).with_name("templates")
 BITS, BETA = 4, 0.7
@@ -117,7 +120,6 @@ def is_an_energy(entry: EnergyEntry) -> str | None:
     return None if flips.any() else "it has no gradient, so GWG and DMALA will propose blindly"
 
 
-_SMALL = {"size": 3, "chains": 4, "burn_in": 0, "steps": 8}
 SLOTS = [
     Slot(
         SAMPLER_SLOT,
@@ -125,7 +127,6 @@ SLOTS = [
         "ebm.sample",
         template=TEMPLATES / "sampler.txt",
         checks={"the exact law is stationary, and all of it is reached": samples_the_exact_law},
-        settings=_SMALL,
     ),
     Slot(
         ENERGY_SLOT,
@@ -133,6 +134,10 @@ SLOTS = [
         "ebm.sample",
         template=TEMPLATES / "energy.txt",
         checks={"each bitstring has one finite energy": is_an_energy},
-        settings=_SMALL,
     ),
+]
+CHECKS = [
+    Miniature(Sample, {"size": 3, "chains": 4, "burn_in": 0, "steps": 8}),
+    Miniature(Partition, {"size": 3}),
+    Miniature(Train, {"hidden": 4}),
 ]

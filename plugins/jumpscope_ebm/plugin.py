@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from jumpscope.api import Choice, Experiment, Slot, hookimpl
-from jumpscope_ebm.authoring import SLOTS
+from jumpscope.api import Choice, Experiment, Miniature, Slot, hookimpl
+from jumpscope_ebm.authoring import CHECKS, SLOTS
 from jumpscope_ebm.choices import CHOICES
 from jumpscope_ebm.estimating.experiment import Partition
 from jumpscope_ebm.sampling.experiment import Sample
@@ -23,3 +23,8 @@ def jumpscope_choices() -> list[Choice]:
 @hookimpl
 def jumpscope_slots() -> list[Slot]:
     return SLOTS
+
+
+@hookimpl
+def jumpscope_checks() -> list[Miniature]:
+    return CHECKS

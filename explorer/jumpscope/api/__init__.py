@@ -1,6 +1,6 @@
 """Everything that a plugin imports from the host. Needs neither torch nor Qt."""
 
-from jumpscope.api.checks import Check, Flaw, Slot
+from jumpscope.api.checks import Check, Flaw, Miniature, Slot
 from jumpscope.api.experiment import Context, Experiment, Explanation, Selection, Sweep
 from jumpscope.api.hooks import Choice, hookimpl
 from jumpscope.api.panels import Notice, Panel, Shown
@@ -45,6 +45,7 @@ __all__ = [
     "Lines",
     "Logo",
     "Message",
+    "Miniature",
     "Notice",
     "Panel",
     "Params",

@@ -18,7 +18,7 @@ class Slot:
 
     `template` is a plugin file that adds one, with `$name` for its name. Each of `checks`, under
     what it shows to be true, takes a choice's value, and raises `Flaw` or returns a remark. A
-    choice is also tried in the experiment, under the small `settings`.
+    choice is also tried in the experiment.
     """
 
     name: str
@@ -27,7 +27,6 @@ class Slot:
     _: KW_ONLY
     template: Path | None = None
     checks: Mapping[str, Callable[[Any], str | None]] = field(default_factory=dict)
-    settings: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -40,3 +39,11 @@ class Check:
     experiment: type[Experiment[Any, Any]]
     claim: str
     test: Callable[[Any, Any], object]
+
+
+@dataclass(frozen=True)
+class Miniature:
+    """Settings under which an experiment is quick, for the checks that run it many times."""
+
+    experiment: type[Experiment[Any, Any]]
+    settings: Mapping[str, Any]

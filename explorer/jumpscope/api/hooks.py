@@ -6,7 +6,7 @@ from typing import Any
 
 import pluggy
 
-from jumpscope.api.checks import Check, Slot
+from jumpscope.api.checks import Check, Miniature, Slot
 from jumpscope.api.experiment import Experiment
 from jumpscope.api.views import View
 
@@ -41,7 +41,7 @@ class Hooks:
         """The slots that the plugin's experiments read, with their templates and checks."""
 
     @hookspec
-    def jumpscope_checks(self) -> Iterable[Check]:  # type: ignore[empty-body]
+    def jumpscope_checks(self) -> Iterable[Check | Miniature]:  # type: ignore[empty-body]
         """The mathematics that `jumpscope check` should hold the plugin's experiments to."""
 
     @hookspec

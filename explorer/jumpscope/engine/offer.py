@@ -4,15 +4,14 @@ import difflib
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import pluggy
 
-from jumpscope.api import Check, Choice, Experiment, InputError, Params, Slot, View
+from jumpscope.api import Check, Choice, Experiment, InputError, Miniature, Params, Slot, View
 from jumpscope.api.hooks import PROJECT, Hooks
 
 ExperimentType = type[Experiment[Any, Any]]
-T = TypeVar("T")
 
 HOOKS = [name for name in vars(Hooks) if name.startswith(PROJECT)]
 
@@ -22,7 +21,7 @@ class Offer:
     experiments: tuple[ExperimentType, ...] = ()
     choices: tuple[Choice, ...] = ()
     slots: tuple[Slot, ...] = ()
-    checks: tuple[Check, ...] = ()
+    checks: tuple[Check | Miniature, ...] = ()
     widgets: Callable[[], Iterable[Mapping[type[View], type]]] = tuple
     """Calls the hook, which may import Qt."""
     version: str = ""
@@ -46,7 +45,7 @@ def ask(plugin: object) -> Offer:
         experiments,
         _answers(hooks.jumpscope_choices, Choice),
         _answers(hooks.jumpscope_slots, Slot),
-        _answers(hooks.jumpscope_checks, Check),
+        _answers(hooks.jumpscope_checks, Check, Miniature),
         hooks.jumpscope_widgets,
         str(getattr(plugin, "__version__", "")),
     )
@@ -64,14 +63,14 @@ def _refuse_unknown_hooks(names: list[str]) -> None:
             raise InputError(f"there is no hook {name}; did you mean {nearest}?")
 
 
-def _answers(hook: pluggy.HookCaller, kind: type[T]) -> tuple[T, ...]:
+def _answers(hook: pluggy.HookCaller, kind: type, *others: type) -> tuple[Any, ...]:
     answers = hook()
     wanted = "classes" if kind is type else f"{kind.__name__} objects"
     if hook.get_hookimpls() and not (answers and isinstance(answers[0], Iterable)):
         raise InputError(f"{hook.name} must return a list of {wanted}")
     found = tuple(each for answer in answers for each in answer)
     for each in found:
-        if not isinstance(each, kind):
+        if not isinstance(each, (kind, *others)):
             raise InputError(f"{hook.name} must return a list of {wanted}; got {each!r:.60}")
     return found
 

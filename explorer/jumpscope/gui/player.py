@@ -177,7 +177,10 @@ class Player(QObject):
     def _advance(self, scene: Scene, frame: Frame, elapsed: float) -> None:
         if frame.scene.recipes != scene.recipes and not self.endless:
             return
-        if self.settled and (self.at_end or (self.shots and all(s.failure for s in self.shots))):
+        if self.settled and self.shots and all(shot.failure for shot in self.shots):
+            self.playing = False  # Pausing would go back to the last good step, and hide why.
+            self.changed.emit()
+        elif self.settled and self.at_end:
             self.pause()
         elif self.shots and not (self.at_end and scene.step < self.step):
             rate = self.shots[0].pace * self.speed

@@ -48,13 +48,15 @@ def leaves_global_generators_alone(rehearsal: Rehearsal) -> None:
         return {name: pickle.dumps(state) for name, state in states.items()}
 
     before = others()
-    with spy.GlobalDraws() as watcher:
-        rehearsal.run()
+    watcher = spy.GlobalDraws()
+    rehearsal.run()
     advice = (
         "so the run cannot be replayed, and lanes do not share their draws. Use "
         'draws.uniform("a name", index, *shape), or generator=draws.generator("a name", index).'
     )
-    if watcher.place:
+    if watcher.moved():
+        with spy.GlobalDraws() as watcher:
+            rehearsal.run()
         raise Flaw(f"{_at(watcher.place)} draws from torch's global generator, {advice}")
     for name, state in others().items():
         if state != before[name]:
@@ -135,25 +137,27 @@ def _extremes(setting: Setting) -> list[Any]:
     return [end for end in (low, high) if end is not None and setting.kind == "number"]
 
 
-def stays_finite(rehearsal: Rehearsal) -> None:
-    with spy.NotNumbers() as watcher:
+def stays_finite(rehearsal: Rehearsal, tracing: bool = False) -> None:
+    """A tensor may hold NaN on purpose, for "not known"; one that arithmetic made is a mistake."""
+    with spy.NotNumbers(tracing) as watcher:
         experiment, state = rehearsal.run()
-    made = _at(watcher.born)
     advice = "Look for 0 / 0, inf - inf or 0 * inf, and work with logarithms."
-    if watcher.decided:
-        raise Flaw(f"{made} makes a NaN, on which {watcher.decided}, then decides. {advice}")
-    if watcher.born and any(
-        isinstance(t, torch.Tensor) and spy.has_nan(t) for t in contents(state)
-    ):
-        raise Flaw(f"{made} makes a NaN, which ends up in the state. {advice}")
     if isinstance(state, np.ndarray | float) and np.any(state != state):
         raise Flaw(f"The state holds a NaN. {advice}")
-    with spy.NotNumbers() as watcher:
-        report = experiment.report(state)
-    # A figure may be NaN on purpose, for "not known"; one that torch arrived at is a mistake.
-    for name, value in report.items():
-        if watcher.born and math.isnan(value):
-            raise Flaw(f"{_at(watcher.born)} makes a NaN, and the report's {name} is one. {advice}")
+    kept = any(isinstance(item, torch.Tensor) and spy.has_nan(item) for item in contents(state))
+    if (watcher.decided or kept) and not tracing:
+        stays_finite(rehearsal, tracing=True)
+    elif watcher.born and watcher.decided:
+        use = f"on which {watcher.decided}, then decides"
+        raise Flaw(f"{_at(watcher.born)} makes a NaN, {use}. {advice}")
+    elif watcher.born and kept:
+        raise Flaw(f"{_at(watcher.born)} makes a NaN, which ends up in the state. {advice}")
+    if unknown := [name for name, value in experiment.report(state).items() if math.isnan(value)]:
+        with spy.NotNumbers(tracing=True) as watcher:
+            experiment.report(state)
+        if watcher.born:
+            use = f"and the report's {unknown[0]} is one"
+            raise Flaw(f"{_at(watcher.born)} makes a NaN, {use}. {advice}")
 
 
 def everywhere(cases: Sequence[tuple[str, Rehearsal]], test: Callable[[Rehearsal], object]) -> str:
@@ -177,12 +181,13 @@ def meets(check: Check, rehearsal: Rehearsal) -> None:
     check.test(*rehearsal.run())
 
 
-def draws_every_view(rehearsal: Rehearsal, draw: Draw | None) -> str:
+def draws_every_view(rehearsal: Rehearsal, draw: Draw | None, thorough: bool) -> str:
+    """If `thorough`, at the start as well as the end, and the panels that begin closed too."""
     experiment, last = rehearsal.run()
-    first = rehearsal.build()
+    moments = {"start": rehearsal.build().start()} if thorough else {}
     titles = set()
-    for when, shown in (("start", views(first, first.start())), ("end", views(experiment, last))):
-        for title, view in shown:
+    for when, state in (moments | {"end": last}).items():
+        for title, view in views(experiment, state, extras=thorough):
             titles.add(title)
             if draw and (fault := draw(view)):
                 raise Flaw(

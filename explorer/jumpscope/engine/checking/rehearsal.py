@@ -4,17 +4,30 @@ import dataclasses
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
-from jumpscope.api import Experiment, Flaw, Formula, InputError, Notice, Panel, View, Work
+from jumpscope.api import (
+    Check,
+    Experiment,
+    Flaw,
+    Formula,
+    InputError,
+    Miniature,
+    Notice,
+    Panel,
+    View,
+    Work,
+)
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.headless import recipe_for
 from jumpscope.engine.offer import Offer
 from jumpscope.engine.run import build
 from jumpscope.engine.settings import Setting, settings_of, slot_reader
+
+T = TypeVar("T", Check, Miniature)
 
 WHOLE_RUN = 128
 """A finite run of up to this many steps is taken to its end, where t = 0 tends to bite."""
@@ -30,17 +43,21 @@ class Rehearsal:
     @classmethod
     def of_choice(cls, catalog: Catalog, slot: str, name: str) -> "Rehearsal":
         experiment, setting = slot_reader(slot, catalog)
-        small = catalog.definitions[slot].settings if slot in catalog.definitions else {}
-        return cls(catalog, experiment, {**small, setting: name})
+        return cls(catalog, experiment, {setting: name}).small()
 
     @property
     def fields(self) -> dict[str, Setting]:
         return settings_of(self.catalog.experiment(self.id), self.catalog)
 
+    def given(self, kind: type[T]) -> list[T]:
+        """What any plugin's `jumpscope_checks` gives for this experiment."""
+        offers = (plugin.offer for plugin in self.catalog.plugins.values() if plugin.offer)
+        items = (item for offer in offers for item in offer.checks if isinstance(item, kind))
+        return [item for item in items if item.experiment is self.catalog.experiments[self.id]]
+
     def small(self) -> "Rehearsal":
-        """Under the small settings that its slots give, if it has any."""
-        slots = (s for s in self.catalog.definitions.values() if s.experiment == self.id)
-        return self.changed(**{**next((slot.settings for slot in slots), {}), **self.settings})
+        miniature = next((found.settings for found in self.given(Miniature)), {})
+        return self.changed(**{**miniature, **self.settings})
 
     def changed(self, **settings: Any) -> "Rehearsal":
         return dataclasses.replace(self, settings={**self.settings, **settings})
@@ -82,12 +99,16 @@ def fingerprint(state: Any) -> bytes:
     return digest.digest()
 
 
-def views(experiment: Experiment[Any, Any], state: Any) -> Iterator[tuple[str, View]]:
-    """Every panel's title and view, closed ones too; of slow work, the first stage."""
+def views(
+    experiment: Experiment[Any, Any], state: Any, extras: bool = False
+) -> Iterator[tuple[str, View]]:
+    """Each panel's title and view; of slow work, the first stage."""
     for item in experiment.show(state, {}):
         if isinstance(item, Formula):
             yield "the formula", item
         elif isinstance(item, Panel):
+            if item.extra and not extras:
+                continue
             view: object = item.view() if callable(item.view) else item.view
             if isinstance(view, Work):
                 view = next(iter(view.stages()), (1, None))[1]

@@ -36,9 +36,12 @@ class GlobalDraws(TorchFunctionMode):
         super().__init__()
         self._state = torch.get_rng_state()
 
+    def moved(self) -> bool:
+        return not torch.equal(self._state, torch.get_rng_state())
+
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
-        if self.place is None and not torch.equal(self._state, torch.get_rng_state()):
+        if self.place is None and self.moved():
             self.place = _here()
         return result
 
@@ -56,7 +59,8 @@ class StrayTensors(TorchFunctionMode):
 
 
 class NotNumbers(TorchFunctionMode):
-    """`born` is the latest line that made a NaN from numbers; `decided` the first to compare one.
+    """`decided` is the first line that compares a NaN. If `tracing`, which is slow, `born` is the
+    latest before it that made a NaN out of numbers.
 
     Every comparison with NaN is false, so a sampler that meets one just stands still.
     """
@@ -64,13 +68,18 @@ class NotNumbers(TorchFunctionMode):
     born: Place | None = None
     decided: Place | None = None
 
+    def __init__(self, tracing: bool) -> None:
+        super().__init__()
+        self._tracing = tracing
+
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name = getattr(func, "__name__", "").strip("_")
-        if self.decided or name == "get" or "empty" in name:
+        watched = name in _DECISIONS or (self._tracing and name != "get" and "empty" not in name)
+        if self.decided or not watched:
             return func(*args, **(kwargs or {}))
         given = any(map(has_nan, _tensors(args)))
         result = func(*args, **(kwargs or {}))
-        if given and name in _DECISIONS and self.born:
+        if given and name in _DECISIONS:
             self.decided = _here()
         elif not given and any(map(has_nan, _tensors(result))):
             self.born = _here()

@@ -5,7 +5,7 @@ from functools import partial
 
 import torch
 
-from jumpscope.api import Flaw, InputError
+from jumpscope.api import Check, Flaw, InputError
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.checking import habits
 from jumpscope.engine.checking.habits import Draw
@@ -47,7 +47,6 @@ def verdicts(subject: str, catalog: Catalog, draw: Draw | None = None) -> Iterat
     yield (first := judge("it runs", partial(habits.runs, rehearsal)))
     if first.outcome != "ok":
         return
-    views = partial(habits.draws_every_view, rehearsal, draw)
     rehearsal = rehearsal.small()
     # A choice meets the settings that can move under it; the rest are the experiment's affair.
     live = [key for key, setting in rehearsal.fields.items() if setting.control.live]
@@ -58,13 +57,11 @@ def verdicts(subject: str, catalog: Catalog, draw: Draw | None = None) -> Iterat
         "no NaN at the ends of each setting's range": partial(
             habits.everywhere, cases, habits.stays_finite
         ),
-        "every view draws": views,
+        "every view draws": partial(habits.draws_every_view, rehearsal, draw, not is_choice),
         "tensors are on the run's device": partial(habits.names_its_device, rehearsal),
     }
-    for plugin in catalog.plugins.values():
-        for check in plugin.offer.checks if plugin.offer else ():
-            if check.experiment is catalog.experiments[rehearsal.id]:
-                tests[check.claim] = partial(habits.everywhere, cases, partial(habits.meets, check))
+    for check in rehearsal.given(Check):
+        tests[check.claim] = partial(habits.everywhere, cases, partial(habits.meets, check))
     yield from (judge(claim, test) for claim, test in tests.items())
 
 

@@ -1,9 +1,11 @@
 import threading
+from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QAction
 from torch.overrides import TorchFunctionMode
 
 import toys
@@ -236,3 +238,16 @@ def test_a_view_that_raises_in_an_event_becomes_a_message(toy, monkeypatch):
     monkeypatch.setattr(toy.canvas("Places"), "scales", lambda: 1 / 0)
     toy.window.resize(1300, 730)
     toy.wait_until(lambda: "ZeroDivisionError" in getattr(toy.view("Places"), "text", ""))
+
+
+def test_an_automatic_setting_shows_what_it_comes_to(explorer):
+    explorer.open("ebm.sample")
+    beta = explorer.control("beta")
+    assert beta.box.placeholderText() == "auto: 0.3"
+    assert beta.stops[beta.slider.value()] == 0.3
+
+
+def test_no_two_commands_share_a_key(toy):
+    actions = toy.window.findChildren(QAction)
+    keys = Counter(key.toString() for action in actions for key in action.shortcuts())
+    assert [key for key, count in keys.items() if count > 1] == []

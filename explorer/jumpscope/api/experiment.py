@@ -130,6 +130,10 @@ class Experiment(ABC, Generic[P, S]):
     def report(self, state: S) -> dict[str, float]:
         """The run's figures. One named `exact_NAME` is the exact value of `NAME`."""
 
+    def resolved(self) -> Mapping[str, float]:
+        """The numbers that settings left at None have come to, for the form to show."""
+        return {}
+
     def samples(self, state: S) -> list[str]:
         """The samples as text."""
         return []

@@ -1,6 +1,7 @@
 """What the worker hands to the window. Nothing in it is a tensor."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from jumpscope.api import Explanation, Formula, Message, View
 from jumpscope.engine.catalog import Failure
@@ -53,6 +54,7 @@ class Shot:
     endless: bool = False
     pace: float = 1.0
     failure: Failure | None = None
+    resolved: Mapping[str, float] = field(default_factory=dict)
     differs_at: int | None = None
     """The first step at which a fork's samples are not its parent's."""
 

@@ -109,6 +109,10 @@ class Form(QWidget):
         self.presets.setCurrentIndex(self._matching_preset())
         self._arrange()
 
+    def show_resolved(self, resolved: Mapping[str, float]) -> None:
+        for name, field in self.fields.items():
+            field.control.set_resolved(resolved.get(name))
+
     def forget(self) -> None:
         """Make the next `refresh` put every value back, as after a change that was called off."""
         self._shown = ()

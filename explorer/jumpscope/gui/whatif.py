@@ -58,7 +58,10 @@ class WhatIf(QObject):
             self.keep_active()
             return
         setting = editor.settings[name]
-        values = rivals(setting, getattr(editor.params, name))
+        frame, value = self._player.frame, getattr(editor.params, name)
+        if value is None and frame is not None:
+            value = frame.shots[frame.scene.active].resolved.get(name)
+        values = rivals(setting, value)
         values = [value for value in values if self._allows({name: value})][:MAX_LANES]
         if None not in values:
             values.sort(key=list(setting.choices).index if setting.choices else None)

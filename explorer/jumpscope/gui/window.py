@@ -264,8 +264,10 @@ class Window(QMainWindow):
         self._warn()
 
     def _draw(self) -> None:
-        if self.stage is not None and self.player.frame is not None:
-            self.stage.draw(self.player.frame)
+        if self.stage is not None and (frame := self.player.frame) is not None:
+            self.stage.draw(frame)
+            if self.form is not None:
+                self.form.show_resolved(frame.shots[frame.scene.active].resolved)
         self._warn()
 
     def _warn(self) -> None:

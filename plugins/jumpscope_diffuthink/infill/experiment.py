@@ -91,6 +91,9 @@ class Infill(Experiment[InfillParams, State]):
             raise InputError(f"{NO_FIT}, so it has no true posterior", "template")
         return self.posterior
 
+    def resolved(self) -> dict[str, float]:
+        return {"steps": self.steps}
+
     def start(self) -> State:
         return self.sampler.state(self.template.repeat(self.params.samples, 1))
 

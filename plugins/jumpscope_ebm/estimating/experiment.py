@@ -139,6 +139,11 @@ class Partition(Experiment[PartitionParams, int]):
             return answer.effective >= min(FEW_DRAWS, self.race.draws / 2)
         return answer.effective >= FEW_EFFECTIVE * self.chains
 
+    def resolved(self) -> dict[str, float]:
+        energy = self.truth.energy
+        size = getattr(energy, "side", energy.bits)
+        return {"size": size, "beta": self.beta, "chains": self.chains}
+
     def start(self) -> int:
         return 0
 

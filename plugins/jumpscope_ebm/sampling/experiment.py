@@ -44,7 +44,7 @@ class Sample(Experiment[SampleParams, Walk]):
 
     @staticmethod
     def settings_for(path: Path) -> Mapping[str, Any]:
-        return {"energy": "file", "path": str(path), "sampler": "block"}
+        return {"energy": "file", "path": str(path)}
 
     def prepare(self) -> None:
         params = self.params
@@ -74,6 +74,16 @@ class Sample(Experiment[SampleParams, Walk]):
         if self.energy.bits > COUNTED_BITS or self.schedule.anneals:
             return None
         return self.truth.spectrum.probabilities(self.schedule.first).numpy()
+
+    def resolved(self) -> Mapping[str, float]:
+        schedule = self.schedule
+        return {
+            "size": getattr(self.energy, "side", self.energy.bits),
+            "beta": schedule.first,
+            "chains": self.chains,
+            "steps": schedule.steps,
+            "burn_in": schedule.burn_in,
+        }
 
     def start(self) -> Walk:
         chains = Chains.apart(self.chains, self.energy.bits, self.draws)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import model_validator
+
 from jumpscope.api import Sweep, param
 from jumpscope_ebm.settings import CRITICAL_BETA, MAX_BETA, SAMPLER_SLOT, EnergyParams
 
@@ -19,7 +21,9 @@ class SampleParams(EnergyParams):
         label="Coldness β",
         live=True,
     )
-    sampler: str = param("gwg", "How the chains move.", slot=SAMPLER_SLOT, live=True)
+    sampler: str = param(
+        "gwg", "How the chains move; for a file, block by default.", slot=SAMPLER_SLOT, live=True
+    )
     corrected: bool = param(
         True,
         "Without the Metropolis test every proposal is taken, and the chains find the wrong law.",
@@ -98,6 +102,12 @@ class SampleParams(EnergyParams):
         advanced=True,
         live=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sweeps_for_problems(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A sweep moves every bit for the cost of a few single flips, so it anneals far better."""
+        return {"sampler": "block", **given} if given.get("energy") == "file" else given
 
 
 _FEW = {"energy": "kobe", "theta": (0.6, -0.4, 0.2, -0.7, 0.3, 0.5)}

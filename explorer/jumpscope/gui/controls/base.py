@@ -23,5 +23,8 @@ class Control(QWidget):
         self.setting, self.theme = setting, theme
         self.setToolTip(plain_tip(f"{setting.help}\n{setting.name}: {setting.allowed}".strip()))
 
+    def set_resolved(self, value: float | None) -> None:
+        """Show what the setting comes to while it is unset."""
+
     def set_value(self, value: Any) -> None:
         raise NotImplementedError

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QFontMetrics
 
 from jumpscope.engine.settings import Setting
 from jumpscope.gui.controls.text import TypedControl
 from jumpscope.gui.theme import Theme
+from jumpscope.gui.views.base import number
 from jumpscope.gui.widgets import Slider, column, label, row, with_role
 
 _DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
@@ -39,8 +41,9 @@ class NumberControl(TypedControl):
     def __init__(self, setting: Setting, theme: Theme) -> None:
         super().__init__(setting, theme)
         with_role(self.box, "value").setAlignment(Qt.AlignmentFlag.AlignRight)
-        unset = self.box.fontMetrics().horizontalAdvance(self.box.placeholderText())
-        self.box.setFixedWidth(max(theme.px(84), unset + theme.px(18)))
+        self._value: Any = None
+        self._resolved: float | None = None
+        self._fit_box()
         self.stops = slider_stops(setting)
         self.slider = Slider()
         self.slider.setAccessibleName(setting.label)
@@ -55,6 +58,22 @@ class NumberControl(TypedControl):
 
     def set_value(self, value: Any) -> None:
         super().set_value(value)
+        self._value = value
+        self._place_slider()
+
+    def set_resolved(self, value: float | None) -> None:
+        if value != self._resolved and self.setting.optional:
+            self._resolved, unset = value, self.setting.control.unset
+            self.box.setPlaceholderText(unset if value is None else f"{unset}: {number(value)}")
+            self._fit_box()
+            self._place_slider()
+
+    def _fit_box(self) -> None:
+        unset = QFontMetrics(self.theme.font()).horizontalAdvance(self.box.placeholderText())
+        self.box.setFixedWidth(max(self.theme.px(84), unset + self.theme.px(18)))
+
+    def _place_slider(self) -> None:
+        value = self._resolved if self._value is None else self._value
         if self.stops and not self.slider.isSliderDown() and not isinstance(value, str):
             nearest = 0 if value is None else np.abs(np.subtract(self.stops, value)).argmin()
             with QSignalBlocker(self.slider):

@@ -65,9 +65,11 @@ class PlotWidget(Canvas[Plot]):
             left, right = (self.px(x.selected - x.offset + side) for side in (-0.5, 0.5))
             strip = QRectF(left, area.top(), max(right - left, 2), area.height())
             painter.fillRect(strip, self.theme.colour("accent", 0.12))
-        for layer in self.view.layers:
-            marks.paint(layer, painter, self)
-        painter.restore()
+        try:
+            for layer in self.view.layers:
+                marks.paint(layer, painter, self)
+        finally:
+            painter.restore()
         layers = self._labelled().items()
         paint_legend(painter, self, {n: partial(marks.swatch, layer, self) for n, layer in layers})
 

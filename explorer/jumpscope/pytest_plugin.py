@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from jumpscope.engine.catalog import Catalog
     from jumpscope.testing import Driver
 
-LASTING_THREADS = {"tqdm_monitor"}
-LASTING_WIDGETS = {"QTipLabel"}
+LASTING = {"tqdm_monitor", "QTipLabel"}
+"""A thread and a widget that libraries make once, and keep."""
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def open_window(
     from jumpscope.testing import Driver
 
     qtbot = request.getfixturevalue("qtbot")
-    threads, widgets = threading.enumerate(), jumpscope_app.topLevelWidgets()
+    find_leaks = leaks(jumpscope_app)
     windows: list[Window] = []
 
     def open_one(load: Callable[[], Catalog] = installed, **options: Any) -> Driver:
@@ -81,21 +81,26 @@ def open_window(
         window.close()
         window.deleteLater()
     jumpscope_app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
-    leaks = [f"the thread {thread.name!r}" for thread in _threads_beyond(threads)]
-    for widget in jumpscope_app.topLevelWidgets():
-        kind = widget.metaObject().className()
-        if widget not in widgets and kind not in LASTING_WIDGETS:
-            leaks.append(f"a {kind} with no parent")
-    if leaks:
-        pytest.fail(f"the test left behind {', '.join(leaks)}", pytrace=False)
+    if found := find_leaks():
+        pytest.fail(f"the test left behind {', '.join(found)}", pytrace=False)
 
 
-def _threads_beyond(known: list[threading.Thread]) -> list[threading.Thread]:
-    new = [t for t in threading.enumerate() if t not in known and t.name not in LASTING_THREADS]
-    for thread in new:
-        thread.join(1)  # It may be on its way out.
-    return [thread for thread in new if thread.is_alive()]
+def leaks(application: Any) -> Callable[[], list[str]]:
+    """A function that names the threads and parentless widgets that have appeared since now."""
+    threads, widgets = threading.enumerate(), application.topLevelWidgets()
+
+    def find() -> list[str]:
+        gc.collect()
+        new = [t for t in threading.enumerate() if t not in threads and t.name not in LASTING]
+        for thread in new:
+            thread.join(0.5)  # It may be on its way out.
+        kinds = [
+            w.metaObject().className() for w in application.topLevelWidgets() if w not in widgets
+        ]
+        strays = [f"a {kind} with no parent" for kind in kinds if kind not in LASTING]
+        return [f"the thread {thread.name!r}" for thread in new if thread.is_alive()] + strays
+
+    return find
 
 
 @pytest.fixture

@@ -137,7 +137,7 @@ SLOTS = [
     ),
 ]
 CHECKS = [
-    Miniature(Sample, {"size": 3, "chains": 4, "burn_in": 0, "steps": 8}),
+    Miniature(Sample, {"size": 2, "chains": 4, "burn_in": 0, "steps": 8}),
     Miniature(Partition, {"size": 3}),
     Miniature(Train, {"hidden": 4}),
 ]

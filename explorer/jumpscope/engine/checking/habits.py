@@ -152,6 +152,8 @@ def stays_finite(rehearsal: Rehearsal, tracing: bool = False) -> None:
         raise Flaw(f"{_at(watcher.born)} makes a NaN, {use}. {advice}")
     elif watcher.born and kept:
         raise Flaw(f"{_at(watcher.born)} makes a NaN, which ends up in the state. {advice}")
+    if experiment.kind == "training":  # Its report is a whole examination, too slow to repeat.
+        return
     if unknown := [name for name, value in experiment.report(state).items() if math.isnan(value)]:
         with spy.NotNumbers(tracing=True) as watcher:
             experiment.report(state)

@@ -16,10 +16,10 @@ MAX_HOLES = 2**18
 """Samples times holes."""
 
 EXAMPLES = {
-    "story": "One day, a little [girl] went to the [park] with her [mom] to [play].",
-    "feeling": "Tom was very [happy] because he [found] a big [red ball].",
-    "pronouns": "Lily lost [her] doll, so Ben gave her [his] toy.",
-    "opening": "Once upon a time, [there was a small dog named Max.]",
+    "story": "Once upon a time, there was a [little] [girl] named [Lily].",
+    "outing": "One day, a little [girl] went to the [park] with her [mom] to [play].",
+    "thanks": '"Thank [you], Mom!" [said] Ben. He was so [happy].',
+    "opening": "Once upon a time, there was [a little boy named Max].",
     "scattered": "T[h]e [s]u[n w]as [sh]ini[n]g an[d ]th[e] b[ir]ds [w]er[e] si[ng]in[g].",
     "agreement": "The [king] near the cat [has] lost [his] [hat].",
     "pair": "The [boy] has lost [his] hat.",

@@ -24,7 +24,8 @@ TESTED = """
     markdown-it-py==4.4.0 mdit-py-plugins==0.8.0 tomlkit==0.15.3
     torch==2.13.0 PySide6-Essentials==6.12.1 pyqtgraph==0.14.0 pluggy==1.7.0 numpy==2.4.6
     pydantic==2.14.4 safetensors==0.8.0 superqt==0.9.2 QtAwesome==1.4.2 ziamath==0.13
-    arviz-stats==0.8.0 pytest==9.2.0 pytest-qt==4.5.0 hypothesis==6.179.0 ruff==0.17.8
+    arviz-stats==0.8.0 pytest==9.2.0 pytest-qt==4.5.0
+    pytest-xdist==3.9.0 hypothesis==6.179.0 ruff==0.17.8
     mypy==2.5.0 import-linter==2.18 charset-normalizer==3.5.3 biopython==1.89
 """
 
@@ -112,7 +113,8 @@ def main(arguments: "list[str]") -> int:
             ensure_libraries(QT_LIBRARIES)
     ensure_environment()
     if testing:
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        options = arguments[1:] or ["--numprocesses=logical", "--maxprocesses=4"]
+        return subprocess.call([str(PYTHON), "-m", "pytest", *options], cwd=ROOT)
     # -P keeps the current folder off the import path.
     command = [str(PYTHON), "-P", "-m", "jumpscope", *arguments]
     if os.name != "nt":

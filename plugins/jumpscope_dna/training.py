@@ -147,10 +147,10 @@ class Train(Training[TrainParams, Network]):
             self._lowest = state.best, self._held_out_losses(self._best(state).network)
         return self._lowest[1]
 
-    def _check(self, state: Progress[Network]) -> None:
+    def evaluate(self, state: Progress[Network]) -> None:
         """On a small file the networks overfit at different steps, so each keeps its own best."""
         if not self.from_file or not state.best:
-            return super()._check(state)
+            return super().evaluate(state)
         losses, lowest = self._held_out_losses(state.network), self._best_losses(state)
         if improved := {part: loss for part, loss in losses.items() if loss <= lowest[part]}:
             state.best = state.best | {

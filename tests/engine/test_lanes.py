@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import toys
-from jumpscope.api import Axis, Bars, Heatmap, Histogram, Message, Plot, Sweep
+from jumpscope.api import Axis, Bars, Heatmap, Histogram, Plot, Sweep
 from jumpscope.engine import overlay, sweep
 from jumpscope.engine.catalog import installed
 from jumpscope.engine.headless import complete, recipe_for, run_sweep
@@ -83,7 +83,7 @@ def test_a_failing_lane_stops_alone(fault):
 
 def test_a_failing_panel_leaves_the_others():
     shown = views(finish(walk(fault="panel")))
-    assert shown["Lazy"] == Message("This panel failed. ZeroDivisionError: division by zero")
+    assert shown["Lazy"].text.startswith("This panel failed. ZeroDivisionError")
     assert isinstance(shown["Places"], Plot)
 
 

@@ -131,7 +131,8 @@ def test_compare_runs_four_settings_under_one_timeline(explorer, case):
     names = lane_names(explorer)
     assert len(names) == 4
     assert [shot.step for shot in explorer.player.shots] == [case.step] * 4
-    assert explorer.view(case.picture).names == names
+    picture = explorer.view(case.picture)  # Single lines of text are stacked; the rest are tiled.
+    assert (picture.rows.ticks if case.picture == "Text" else picture.names) == names
     table = explorer.view("Lanes")
     assert table.columns[1:-1] == names
     assert [row[0] for row in table.rows[:2]] == ["network calls", "seconds"]

@@ -247,7 +247,9 @@ def test_an_automatic_setting_shows_what_it_comes_to(explorer):
     assert beta.stops[beta.slider.value()] == 0.3
 
 
-def test_no_two_commands_share_a_key(toy):
-    actions = toy.window.findChildren(QAction)
+@pytest.mark.parametrize("experiment", ["dna.rates", "ebm.train"])
+def test_no_two_commands_share_a_key(explorer, experiment):
+    explorer.open(experiment)
+    actions = [action for action in explorer.window.findChildren(QAction) if action.isEnabled()]
     keys = Counter(key.toString() for action in actions for key in action.shortcuts())
     assert [key for key, count in keys.items() if count > 1] == []

@@ -1,5 +1,6 @@
 """What to call each lane: whatever sets it apart from the others."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
@@ -18,12 +19,15 @@ def differing(recipes: Sequence[Recipe]) -> list[str]:
     return [name for name, value in first if any(getattr(o, name) != value for o in others)]
 
 
-def _phrase(setting: Setting, value: Any) -> str:
+def _phrase(setting: Setting, value: Any, rivals: Sequence[Any]) -> str:
     if setting.kind == "switch":
         return f"{setting.label.lower()} {'on' if value else 'off'}"
     text = setting.control.unset if value is None else spell(value)
     if setting.control.file:
         text = PurePath(text).stem
+    elif setting.kind == "text":  # Skip most of what every lane's text begins with.
+        shared = len(os.path.commonprefix(list(map(spell, rivals))))
+        text = f"…{text[shared - 4 :]}" if shared > LONGEST_VALUE // 2 else text
     if len(text) > LONGEST_VALUE:
         text = text[: LONGEST_VALUE - 1] + "…"
     return text if setting.kind in ("choice", "text") else f"{setting.name} {text}"
@@ -31,11 +35,12 @@ def _phrase(setting: Setting, value: Any) -> str:
 
 def lane_names(recipes: Sequence[Recipe], settings: Mapping[str, Setting]) -> list[str]:
     varied = [settings[name] for name in differing(recipes)]
+    values = {s.name: [getattr(r.params_at(), s.name) for r in recipes] for s in varied}
     names: list[str] = []
     for number, recipe in enumerate(recipes, 1):
         params = recipe.params_at()
         applying = (s for s in varied if s.applies(params))
-        parts = [_phrase(setting, getattr(params, setting.name)) for setting in applying]
+        parts = [_phrase(s, getattr(params, s.name), values[s.name]) for s in applying]
         if recipe.forked_at is not None:
             forced = any(e.forced and e.step >= recipe.forked_at for e in recipe.edits)
             parts.append(f"{'forced' if forced else 'fork'} at {recipe.forked_at:,}")

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 from jumpscope.api import Experiment
@@ -20,6 +21,8 @@ def model_card(
     settings = training.params.model_dump(exclude={"out", "overwrite"}, exclude_none=True)
     command = ["jumpscope", "run", training.id, "--seed", str(training.draws.seed)]
     for setting, value in (settings | {"out": f"{name}.safetensors"}).items():
+        if setting in ("data", "start_from"):  # A card travels; its author's folders need not.
+            value = "|".join(PurePath(part).name for part in value.split("|"))
         command += ["--set", f"{setting}={value}"]
     lines = [
         f"# {plain(name)}",

@@ -104,7 +104,7 @@ class Training(Experiment[P, Progress[M]]):
                     nn.init.zeros_(branch.weight)
         self.initialise(network)
         state = Progress(network, self.optimisers(network))
-        self._check(state)
+        self.evaluate(state)
         return state
 
     def optimisers(self, network: M) -> list[torch.optim.Optimizer]:
@@ -131,10 +131,11 @@ class Training(Experiment[P, Progress[M]]):
             optimiser.step()
         state.losses.append(loss.item())
         if (index + 1) % max(self.steps // CHECKS, 10) == 0 or index + 1 == self.steps:
-            self._check(state)
+            self.evaluate(state)
         return state
 
-    def _check(self, state: Progress[M]) -> None:
+    def evaluate(self, state: Progress[M]) -> None:
+        """Note the held-out loss, and keep the weights if they are the best so far."""
         loss = self.held_out_loss(state.network)
         if all(loss <= earlier for earlier in state.held_out.values() if np.isfinite(earlier)):
             state.best = {name: t.clone() for name, t in state.network.state_dict().items()}
@@ -167,7 +168,7 @@ class Training(Experiment[P, Progress[M]]):
     def save(self, state: Progress[M]) -> Path:
         path = self._destination()
         if len(state.losses) not in state.held_out:
-            self._check(state)
+            self.evaluate(state)
         write_weights(path, self.shelf.family, self.config(), self.stored(state.best))
         card = model_card(path.stem, self.describe(), self, len(state.losses), self.report(state))
         write_atomically(_card_path(path), card.encode())

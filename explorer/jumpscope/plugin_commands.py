@@ -7,7 +7,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from jumpscope.engine.catalog import Catalog
@@ -28,7 +28,7 @@ def add_plugin_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_plugin_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_plugin_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     new = commands.add_parser("new", help="write a working plugin and its test")
     new.set_defaults(act=_new)
     new.add_argument("name", help="as my_sampler")
@@ -36,7 +36,7 @@ def add_plugin_commands(commands: "argparse._SubParsersAction[argparse.ArgumentP
         "--slot", help="make a choice in this slot, as ebm.sampler, and not a whole experiment"
     )
     new.add_argument(
-        "--package", action="store_true", help="make it installable; starts from NAME.py, if any"
+        "--package", action="store_true", help="make it installable; an existing NAME.py moves in"
     )
     new.add_argument("--into", type=Path, default=Path(), metavar="FOLDER", help="default: here")
     check = commands.add_parser("check", help="check a plugin's mathematics, or a lesson")
@@ -82,9 +82,10 @@ def check(targets: Sequence[str | Path], plugins: Sequence[str | Path] = ()) -> 
     shipped = lessons.shipped_lessons()
     words = [str(shipped.get(str(target), target)) for target in targets]
     lesson_files = [word for word in words if word.lower().endswith(lessons.SUFFIX)]
-    # A bare word is never a path: a folder that happens to bear a plugin's name is not run.
-    paths = [w for w in words if w.endswith(".py") or Path(w).name != w or w == ".."]
-    paths = [word for word in paths if word not in lesson_files]
+    known = installed(*plugins)
+    # A name comes first, so that a folder that happens to bear a plugin's name is not run.
+    unknown = [w for w in words if w not in (*lesson_files, *known.plugins, *known.owners)]
+    paths = [word for word in unknown if word.endswith(".py") or Path(word).exists()]
     catalog = installed(*plugins, *paths)
     names = [word for word in words if word not in (*paths, *lesson_files)]
     for path in paths:

@@ -37,7 +37,7 @@ class Settings(api.Params):
 
 
 class UniformDiffusion(api.Experiment[Settings, Trail]):
-    id, group, name = "examples.uniform", "Examples", "Uniform noise"
+    id, name = "examples.uniform", "Uniform noise"
     title = "Diffusion with uniform noise"
     Params = Settings
     sweeps: ClassVar = {"Error against steps": api.Sweep("steps", (2, 4, 8, 32, 128), "distance")}
@@ -111,7 +111,7 @@ class UniformDiffusion(api.Experiment[Settings, Trail]):
         yield api.Panel("Paths", self.paths(state, sample), "Words in colour. Click one.", width=2)
         rows, columns = api.Axis(ticks=STRINGS[here]), api.Axis("new letter", ticks=LETTERS)
         rates = self.rates(t)[here].masked_fill(self.stays[here], math.nan)
-        heatmap = api.Heatmap(rates, rows, columns, label="rate", scale="log", limits=(0.01, 100))
+        heatmap = api.Heatmap(rates, rows, columns, label="rate", scale="log", limits=(1e-3, 100))
         yield api.Panel("Rates", heatmap, f"Out of “{STRINGS[here]}”: high toward a word.")
         seen, exact = self.shares(state)
         bars = [api.Bars(seen, label="samples"), api.Bars(exact, label="exact", colour="truth")]

@@ -1,6 +1,5 @@
+import subprocess
 import sys
-import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -44,17 +43,13 @@ def command(capsys):
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    """Builds a project's wheel with its own backend, and unpacks it onto the import path."""
-    from hatchling.build import build_wheel
-
+    """Installs a project into a folder on the import path, with no network."""
     site = tmp_path / "site"
 
-    def install_one(project: Path):
-        with monkeypatch.context() as patch:
-            patch.chdir(project)
-            wheel = tmp_path / build_wheel(str(tmp_path))
-        with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(site)
+    def install_one(project):
+        pip = [sys.executable, "-m", "pip", "install", "--target", site, "--no-cache-dir"]
+        offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
+        subprocess.run([*pip, *offline, project], check=True)
         monkeypatch.syspath_prepend(site)
         return site
 

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from jumpscope.api import Flaw
+from jumpscope.engine.lessons import Lesson, Slide, write_lesson
 from jumpscope.kit.laws import require_rate_matrix
 from jumpscope.plugin_commands import check
 
@@ -110,9 +111,10 @@ def test_a_bad_rate_matrix_is_explained(rates, words):
         require_rate_matrix(torch.tensor(rates))
 
 
-def test_a_lesson_is_checked_and_an_unknown_name_refused(folder, command, monkeypatch):
-    monkeypatch.setattr("jumpscope.engine.lessons.check_lesson", lambda *_: ["scene 2: no panel"])
+def test_a_lesson_is_checked_and_an_unknown_name_refused(folder, command):
+    lesson = Lesson(title="Talk", slides=(Slide(experiment="dna.rates", maximised="Absent"),))
+    write_lesson(lesson, folder / "talk.toml")
     status, said = command("check", "talk.toml")
-    assert (status, "scene 2: no panel" in said) == (1, True)
+    assert (status, "there is no panel 'Absent'" in said) == (1, True)
     status, said = command("check", "nothing")
     assert (status, "the plugins are dna" in said) == (2, True)

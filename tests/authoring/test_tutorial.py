@@ -30,6 +30,7 @@ def test_the_tutorial_from_first_file_to_installed_package(
             elif words[0] != "--plugin":
                 status, said = command(*words)
                 assert status == 0, said
+    assert not (folder / "urn.py").exists()
     explorer = open_window(opening="my.urn")
     assert explorer.player.catalog.plugins["urn"].source.origin == "package jumpscope-urn"
     assert explorer.stage.title.text() == "Pólya's urn"

@@ -177,7 +177,7 @@ class Catalog:
         read = {
             getattr(item, "slot", None) or ""
             for experiment in self.experiments.values()
-            for setting in experiment.Params.model_fields.values()  # type: ignore[misc]
+            for setting in experiment.Params.model_fields.values()
             for item in setting.metadata
         } - {""}
         for slot in self.slots.keys() - read:

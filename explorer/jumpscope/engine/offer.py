@@ -85,7 +85,7 @@ def _refuse_incomplete(experiment: type) -> None:
     for name in words:
         if not isinstance(getattr(experiment, name), str):
             raise InputError(f"{experiment.__name__}.{name} must be a string")
-    params = experiment.Params  # type: ignore[misc]
+    params = experiment.Params
     if not (inspect.isclass(params) and issubclass(params, Params)):
         raise InputError(f"{experiment.__name__}.Params is not a subclass of jumpscope.api.Params")
     for name, field in params.model_fields.items():

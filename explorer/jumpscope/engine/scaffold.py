@@ -27,12 +27,13 @@ def create(
 ) -> list[Path]:
     """Write an experiment, or a choice in `slot`, and give the files, the plugin's first.
 
-    A package goes in a folder of its own, and starts from `folder`'s files of that name, if any.
+    A package gets a folder of its own, into which `folder`'s plugin of that name, if any, moves.
     """
     _refuse_bad_name(name, folder)
     texts = _texts(name, catalog, slot)
+    moved = [folder / file for file in texts if package and (folder / file).is_file()]
     if package:
-        texts |= {n: (folder / n).read_bytes() for n in texts if (folder / n).is_file()}
+        texts |= {path.name: path.read_bytes() for path in moved}
         texts["pyproject.toml"] = _filled(TEMPLATES / "pyproject.txt", name=name)
         folder = folder / f"jumpscope-{name}"
     if not package and name in catalog.plugins:
@@ -44,6 +45,8 @@ def create(
             raise InputError(f"{path} exists; choose another name")
     for path, text in files.items():
         write_atomically(path, text)
+    for path in moved:  # Two copies would confuse both their author and pytest.
+        path.unlink()
     return list(files)
 
 

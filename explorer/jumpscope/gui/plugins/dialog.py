@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QScrollArea, QWidget
 
 from jumpscope.engine.catalog import Catalog, Failure, Plugin
+from jumpscope.engine.sources import BUILT_IN
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.widgets import button, column, elided, label, plain_tip, row, say, with_role
 
@@ -30,7 +31,7 @@ class Entry(QFrame):
         self.switch = QCheckBox(name.replace("&", "&&"))
         with_role(self.switch, "heading").setChecked(plugin.on)
         self.switch.setToolTip("Whether it is loaded, now and at every start")
-        self.version = label(plugin.version, "muted")
+        self.version = label(role="muted")
         self.origin = elided("caption", plugin.source.origin)
         self.origin.setElideMode(Qt.TextElideMode.ElideLeft)  # type: ignore[attr-defined]
         self.origin.setToolTip(plain_tip(plugin.source.origin))
@@ -43,6 +44,7 @@ class Entry(QFrame):
         below.setContentsMargins(theme.px(22), 0, 0, 0)
         self.setLayout(layout := column(top, below, gap=theme.px(3)))
         layout.setContentsMargins(theme.px(12), theme.px(9), theme.px(10), theme.px(10))
+        say(self.version, plugin.version)
         say(self.brings, _brings(plugin))
         say(self.error, failure.summary if failure else "")
         self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -71,9 +73,11 @@ class PluginsDialog(QDialog):
         layout.setContentsMargins(*[theme.px(18)] * 4)
 
     def list_plugins(self, catalog: Catalog) -> None:
+        """The user's own come first."""
+        order = sorted(catalog.plugins.items(), key=lambda each: each[1].source.origin == BUILT_IN)
         self.entries = {
             name: Entry(name, plugin, catalog.failures.get(name), self._theme)
-            for name, plugin in catalog.plugins.items()
+            for name, plugin in order
         }
         for name, entry in self.entries.items():
             entry.switch.toggled.connect(partial(self.switched.emit, name))

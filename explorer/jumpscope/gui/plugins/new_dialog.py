@@ -36,7 +36,7 @@ class NewPluginDialog(QDialog):
         form.setSpacing(theme.px(8))
         form.addRow("Name", self.name)
         form.addRow("Kind", self.kind)
-        note = "A working file and its test go to your plugin folder. Edit it, save, and watch."
+        note = "A working file and its test go to your plugin folder."
         heading = column(label("New plugin", "title"), label(note, "muted", wrap=True), gap=2)
         buttons = row(None, cancel, self.write, gap=theme.px(8))
         self.setLayout(layout := column(heading, form, self.error, buttons, gap=theme.px(12)))

@@ -60,11 +60,10 @@ class Watchdog(QFrame):
         if player.scene is None:
             return
         scene = player.scene = replace(player.scene, step=player.step)
-        before = player.frame.shots if player.frame else ()
-        shots = before if len(before) == len(scene.recipes) else (Shot(),) * len(scene.recipes)
+        shots, sheet = (player.frame.shots, player.frame.sheet) if player.frame else ((), Sheet())
+        if len(shots) != len(scene.recipes):
+            shots = (Shot(),) * len(scene.recipes)
         player.playing = False
-        player.frame = Frame(
-            scene, tuple(replace(s, failure=failure) for s in shots), Sheet(), True
-        )
+        player.frame = Frame(scene, tuple(replace(s, failure=failure) for s in shots), sheet, True)
         player.framed.emit()
         player.changed.emit()

@@ -42,6 +42,15 @@ def _layer(block: Block, dtype: torch.dtype) -> Layer:
     return Layer(*(matrix.to(dtype).contiguous() for matrix in matrices))
 
 
+def _attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """softmax(q k) v, in whichever arrangement is the fastest."""
+    if values.dtype == torch.float32:
+        return F.scaled_dot_product_attention(queries, keys, values, scale=1.0)
+    if queries.shape == keys.shape:
+        return (keys @ queries.mT).softmax(-2).mT @ values
+    return (queries @ keys.mT).softmax(-1) @ values
+
+
 class FusedDenoiser:
     """A `Predictor`. It puts on the boundary bytes, and takes the masked fraction as the noise."""
 
@@ -89,10 +98,7 @@ class FusedDenoiser:
                 x = x.gather(1, holes.unsqueeze(2).expand(-1, -1, width))
                 places = holes.view(rows, 1, -1, 1).expand(-1, heads, -1, width // heads)
                 queries = queries.gather(2, places)
-            if self._dtype == torch.float32:
-                mixed = F.scaled_dot_product_attention(queries, keys, values, scale=1.0)
-            else:
-                mixed = (queries @ keys.mT).softmax(-1) @ values
+            mixed = _attend(queries, keys, values)
             flat = x.view(-1, width)
             hidden = self._unit(flat.addmm_(mixed.transpose(1, 2).reshape(-1, width), layer.out))
             gated = F.silu(hidden.mm(layer.gate), inplace=True).mul_(hidden.mm(layer.up))

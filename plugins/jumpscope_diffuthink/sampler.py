@@ -64,7 +64,8 @@ class State(NamedTuple):
 def temper(logits: Tensor, temperature: float) -> Tensor:
     if temperature < COLDEST:
         return torch.zeros_like(logits).scatter_(-1, logits.argmax(-1, keepdim=True), 1.0)
-    return (logits / temperature).softmax(-1)
+    scaled = logits / temperature
+    return torch.softmax(scaled, -1, out=scaled)
 
 
 def open_holes(tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -65,7 +65,9 @@ def test_a_drag_in_the_box_punches_too(explorer, editor):
 
 
 def test_noise_and_examples(explorer, editor):
-    explorer.choose(editor.examples, "One day, a little [girl] went to the [park] with her [mom] to [play].")
+    explorer.choose(
+        editor.examples, "One day, a little [girl] went to the [park] with her [mom] to [play]."
+    )
     assert template(explorer) == "One day, a little ~~~~ went to the ~~~~ with her ~~~ to ~~~~."
     explorer.slide(editor.noise, 0.8)
     first = template(explorer)

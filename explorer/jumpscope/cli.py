@@ -25,7 +25,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser: argparse.ArgumentParser = _Parser(
         prog="jumpscope",
         description="Explore discrete generative samplers. With no command, opens the window; "
         "`jumpscope LESSON` opens it on a lesson, by its file or its name.",

@@ -111,7 +111,7 @@ def test_large(hall, record, experiment, settings):
     record(f"play {settings}", f"{figures}; step {hall.player.step}, {resident_megabytes():.0f} MB")
 
 
-@pytest.mark.parametrize("name", ["jump-process", "unmasking", "energy"])
+@pytest.mark.parametrize("name", ["conditioning", "unmasking", "energy"])
 def test_lesson_scenes(hall, record, name):
     scenes = []
     for slide in read_lesson(find_lesson(name)).slides:

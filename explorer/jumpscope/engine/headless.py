@@ -55,7 +55,9 @@ def run(
 
     `plugin` is a plugin file, or a folder of them, to load beside those installed.
     """
-    return complete(installed(plugin) if plugin else installed(), experiment, settings, seed, device)
+    return complete(
+        installed(plugin) if plugin else installed(), experiment, settings, seed, device
+    )
 
 
 def recipe_for(

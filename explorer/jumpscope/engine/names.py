@@ -26,7 +26,7 @@ def _phrase(setting: Setting, value: Any, rivals: Sequence[Any]) -> str:
     if setting.control.file:
         text = PurePath(text).stem
     elif setting.kind == "text":  # Skip most of what every lane's text begins with.
-        shared = len(os.path.commonprefix(list(map(spell, rivals))))
+        shared = len(os.path.commonprefix(list(map(spell, rivals))))  # noqa: RUF071  (not paths)
         text = f"…{text[shared - 4 :]}" if shared > LONGEST_VALUE // 2 else text
     if len(text) > LONGEST_VALUE:
         text = text[: LONGEST_VALUE - 1] + "…"

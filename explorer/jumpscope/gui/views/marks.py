@@ -74,10 +74,10 @@ def paint(layer: Layer, painter: QPainter, canvas: Canvas[Any]) -> None:
         case Rule():
             area = canvas.area
             painter.setPen(canvas.pen(layer.colour, 1.5, dashed=layer.dashed))
-            if layer.x is not None and np.isfinite(x := float(_near(canvas.px(layer.x)))):
-                painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-            if layer.y is not None and np.isfinite(y := float(_near(canvas.py(layer.y)))):
-                painter.drawLine(QLineF(area.left(), y, area.right(), y))
+            if layer.x is not None and np.isfinite(at := _near(canvas.px(float(layer.x)))):
+                painter.drawLine(QLineF(at, area.top(), at, area.bottom()))
+            if layer.y is not None and np.isfinite(at := _near(canvas.py(float(layer.y)))):
+                painter.drawLine(QLineF(area.left(), at, area.right(), at))
 
 
 def swatch(layer: Layer, canvas: Canvas[Any], painter: QPainter, place: QRectF) -> None:

@@ -31,9 +31,17 @@ class Driver:
     def __init__(self, window: Window, qtbot: Any) -> None:
         self.window, self.player, self._qtbot = window, window.player, qtbot
         window.show()
-        window.activateWindow()
-        self.wait_until(lambda: self.player.devices and window.isActiveWindow())
-        self.wait_until(window.sidebar.isVisible)
+        self.wait_until(lambda: self.player.devices and window.sidebar.isVisible())
+        self.activate()
+
+    def activate(self) -> None:
+        """Give the window the keys, again and again if a closing one takes them back."""
+
+        def is_active() -> bool:
+            self.window.activateWindow()
+            return self.window.isActiveWindow()
+
+        self.wait_until(is_active)
 
     @property
     def stage(self) -> Stage:
@@ -167,8 +175,7 @@ class Driver:
         found = [action for action in menu.actions() if action.text().startswith(entry)]
         assert found, f"the menu has no {entry!r}, only {texts}"
         self.click(menu, QPointF(menu.actionGeometry(found[0]).center()))
-        self.window.activateWindow()
-        self.wait_until(self.window.isActiveWindow)
+        self.activate()
 
     def drop(self, path: Path) -> None:
         """Drop a file on the window."""

@@ -38,13 +38,18 @@ def _layer(block: Block, dtype: torch.dtype) -> Layer:
     qkv = _folded(block.qkv, block.norm1)
     qkv[:, : len(qkv)] /= math.sqrt(len(qkv) / block.heads)
     gate, up = _folded(block.gate, block.norm2), _folded(block.up, block.norm2)
-    matrices = (qkv, block.out.weight.T, gate, up, block.down.weight.T)
-    return Layer(*(matrix.to(dtype).contiguous() for matrix in matrices))
+    *wide, down = (m.to(dtype) for m in (qkv, block.out.weight.T, gate, up, block.down.weight.T))
+    # A narrowing product is quicker in float32 with its matrix left transposed.
+    return Layer(
+        *(m.contiguous() for m in wide), down if dtype == torch.float32 else down.contiguous()
+    )
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """softmax(q k) v, in whichever arrangement is the fastest."""
     if values.dtype == torch.float32:
+        if values.is_cpu and values.shape[0] == 1:  # The fused kernel costs more to start.
+            return queries[0].bmm(keys[0].mT).softmax(-1).bmm(values[0])[None]
         return F.scaled_dot_product_attention(queries, keys, values, scale=1.0)
     if queries.shape == keys.shape:
         return (keys @ queries.mT).softmax(-2).mT @ values

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from jumpscope_ebm.kernels.records import Path
 ENERGY, MAGNETISATION = 0, 1
 MARKS = np.unique(np.geomspace(1, 1e12, 161).astype(np.int64))
 """The step counts at which the distance to the truth is taken."""
+LONG = 2**16
+"""Past this many steps a trace keeps fewer, which leaves room for more snapshots to scrub to."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +41,14 @@ class Trace:
 
     def extended(self, new: Floats) -> "Trace":
         count, thin, values, sums = self.count + len(new), self.thin, self.values, self.sums
-        capacity = min(max(2**15 // new.shape[2], 64), 1024)
+        capacity = min(max(2**15 // new.shape[2], 64), 1024 if count <= LONG else 256)
         while count // thin > capacity:
             thin, values, sums = 2 * thin, values[1::2], sums[1::2]
-        totals = np.concatenate([self.total[None], new])
-        totals = np.cumsum(totals, 0, out=totals)[1:]
+        totals = _accumulated(np.concatenate([self.total[None], new]))[1:]
         kept = slice(-(self.count + 1) % thin, None, thin)
         if len(new[kept]):
-            values, sums = np.concatenate([values, new[kept]]), np.concatenate([sums, totals[kept]])
+            values = np.concatenate([values, new[kept]], dtype=np.float32)
+            sums = np.concatenate([sums, totals[kept]])
         return Trace(values, sums, totals[-1].copy(), count, thin)
 
     def block_means(self, quantity: int) -> Floats:
@@ -55,9 +58,22 @@ class Trace:
     def estimates(self) -> list[Estimate]:
         """Of the energy and the magnetisation."""
         return [
-            estimate(self.values[:, q], self.block_means(q), self.total[q] / max(self.count, 1))
+            estimate(
+                self.values[:, q].astype(float),
+                self.block_means(q),
+                self.total[q] / max(self.count, 1),
+            )
             for q in (ENERGY, MAGNETISATION)
         ]
+
+
+def _accumulated(rows: Floats) -> Floats:
+    """Running totals, in place. NumPy sums down each column in turn, which is slow for many."""
+    if rows[0].size < 128:
+        return np.cumsum(rows, 0, out=rows)
+    for earlier, row in pairwise(rows):
+        row += earlier
+    return rows
 
 
 def observe(path: Path, bits: int) -> Floats:

@@ -25,8 +25,10 @@ def hall(explorer):
     explorer.window.resize(1920, 1080)
     explorer.window.fit_zoom()
     idle(0.3)
+    gc.collect()
     gc.freeze()
-    return explorer
+    yield explorer
+    gc.unfreeze()
 
 
 def idle(seconds, until=None, signal=None):
@@ -163,7 +165,7 @@ def test_a_million_steps(hall, record):
     [
         ("ebm.sample", {"steps": 100_000}),
         ("dna.guidance", {"samples": 20_000}),
-        ("text.infill", {"samples": 256}),
+        ("text.infill", {"samples": 1024}),
     ],
 )
 def test_full_speed(hall, record, experiment, settings):

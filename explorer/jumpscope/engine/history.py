@@ -2,7 +2,7 @@
 
 import bisect
 import dataclasses
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
@@ -22,6 +22,8 @@ class History(Generic[T]):
         self._steps: list[int] = []
         self._snapshots: dict[int, tuple[T, dict[int, int]]] = {}
         self._holders: Counter[int] = Counter()
+        self.shown: deque[int] = deque(maxlen=RECENT)
+        """Steps that were lately on screen are spared too, since a pause goes back to one."""
         self.bytes = 0
         """The size of the arrays held, counting once those that snapshots share."""
 
@@ -32,7 +34,7 @@ class History(Generic[T]):
         if step in self._snapshots:
             self._drop(step)
         self._hold(step, snapshot, _arrays(snapshot))
-        while len(self) > RECENT + 2 and (
+        while len(self) > 2 * RECENT + 2 and (
             len(self) > MAX_SNAPSHOTS or self.bytes > self._max_bytes
         ):
             self._drop(self._least_missed())
@@ -69,7 +71,7 @@ class History(Generic[T]):
         """The inner snapshot whose loss leaves the shortest gap."""
         steps = np.array(self._steps)
         gaps = (steps[2:] - steps[:-2]).astype(float)
-        gaps[np.isin(steps[1:-1], list(self._snapshots)[-RECENT:])] = np.inf
+        gaps[np.isin(steps[1:-1], [*list(self._snapshots)[-RECENT:], *self.shown])] = np.inf
         return int(steps[1 + gaps.argmin()])
 
 

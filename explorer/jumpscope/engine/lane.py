@@ -57,6 +57,7 @@ class Lane:
     def show(self, selection: Selection) -> list[Shown]:
         if self.run is None:
             return []
+        self.run.note_shown()
         try:
             shown = list(self.run.experiment.show(self.run.state, selection))
             for item in shown:

@@ -87,6 +87,9 @@ class Run:
             self._arrive(self.step + count, state)
         return self._remaining(target) <= 0
 
+    def note_shown(self) -> None:
+        self._history.shown.append(self.step)
+
     def seek(self, target: int) -> None:
         while not self.approach(target):
             pass

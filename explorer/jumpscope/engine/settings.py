@@ -3,7 +3,8 @@
 import types
 import typing
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, Literal
 
@@ -85,8 +86,17 @@ def spell(value: Any) -> str:
 
 
 def settings_of(experiment: ExperimentType, catalog: Catalog) -> dict[str, Setting]:
-    fields = experiment.Params.model_fields
-    return {name: _setting(name, field, catalog) for name, field in fields.items()}
+    settings = dict(_declared(experiment.Params))
+    for name, setting in settings.items():
+        if slot := setting.control.slot:
+            choices = {c.name: c.summary for c in catalog.slots.get(slot, {}).values()}
+            settings[name] = replace(setting, choices=choices)
+    return settings
+
+
+@lru_cache(maxsize=64)
+def _declared(params: type[Params]) -> dict[str, Setting]:
+    return {name: _setting(name, field) for name, field in params.model_fields.items()}
 
 
 def slot_reader(slot: str, catalog: Catalog) -> tuple[str, str]:
@@ -99,16 +109,14 @@ def slot_reader(slot: str, catalog: Catalog) -> tuple[str, str]:
     raise InputError(f"no experiment reads the slot {slot!r}")
 
 
-def _setting(name: str, field: FieldInfo, catalog: Catalog) -> Setting:
+def _setting(name: str, field: FieldInfo) -> Setting:
     annotation = field.annotation
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
     members = typing.get_args(annotation) if is_union else (annotation,)
     base = next(member for member in members if member is not type(None))
     control = next((item for item in field.metadata if isinstance(item, Control)), Control())
     choices: dict[str, str] = {}
-    if control.slot:
-        choices = {c.name: c.summary for c in catalog.slots.get(control.slot, {}).values()}
-    elif typing.get_origin(base) is Literal:
+    if typing.get_origin(base) is Literal:
         choices = dict.fromkeys(typing.get_args(base), "")
     kind = _KINDS.get(typing.get_origin(base) or base, "text")
     return Setting(

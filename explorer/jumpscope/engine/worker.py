@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from jumpscope.engine.catalog import Catalog, installed
 from jumpscope.engine.failure import PLUGIN_ERRORS, Failure, Interrupted, Place, plugin_line
 from jumpscope.engine.frames import Frame
-from jumpscope.engine.scene import Scene
+from jumpscope.engine.scene import END, Scene
 from jumpscope.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ T = TypeVar("T")
 FRAME_SECONDS = 1 / 60
 WORK_PER_PICTURE = 5
 """A run that is behind works this many times as long as it spends on pictures."""
+FULL_SPEED_SECONDS = 0.1
+"""At full speed pictures come this much later still, since painting holds the interpreter too."""
 PATIENCE_SECONDS = 0.15
 """How long a scene is still worked on once overtaken, so that a dragged slider shows something."""
 CHORE_SECONDS = 0.1
@@ -43,6 +45,10 @@ class Ready:
 
 class _Stopped(BaseException):
     """Raised inside a worker that does not stop when asked."""
+
+
+def _between_pictures(scene: Scene, cost: float) -> float:
+    return max(FRAME_SECONDS, WORK_PER_PICTURE * cost) + FULL_SPEED_SECONDS * (scene.step == END)
 
 
 class Worker:
@@ -199,7 +205,7 @@ class Worker:
 
     def _pursue(self, studio: "Studio", scene: Scene, passing_frames: bool) -> None:
         began = time.monotonic()
-        next_picture = began + FRAME_SECONDS
+        next_picture = began + _between_pictures(scene, 0)
         while not self._stopping and self._catalog is self._studio_catalog:
             self._beat()
             arrived = studio.approach(scene)
@@ -208,7 +214,7 @@ class Worker:
             if arrived or (passing_frames and now >= next_picture):
                 self._frames.append(studio.shoot(scene, arrived, hurried=passing_frames))
                 cost = time.monotonic() - now
-                next_picture = now + cost + max(FRAME_SECONDS, WORK_PER_PICTURE * cost)
+                next_picture = now + cost + _between_pictures(scene, cost)
                 if arrived or self._wanted:
                     return
             elif self._wanted and now - began > PATIENCE_SECONDS:

@@ -73,7 +73,7 @@ def kept_loaded(load: Callable[[Path, torch.device], T]) -> Callable[[Path, torc
     @wraps(load)
     def load_current(path: Path, device: torch.device) -> T:
         status = path.stat()
-        return load_version(path.resolve(), device, status.st_mtime_ns, status.st_size)
+        return load_version(path.absolute(), device, status.st_mtime_ns, status.st_size)
 
     return load_current
 
@@ -100,14 +100,14 @@ class Shelf:
 
     def find(self, name: str, field: str = "model") -> Path:
         """The file for a model's name or path."""
-        paths = self._paths()
         try:
-            path = paths.get(name) or Path(name).expanduser()
+            path = Path(name)
+            path = path if path.is_absolute() else self._paths().get(name) or path.expanduser()
             if path.is_file():
                 return path
         except (OSError, RuntimeError):  # too long for a path, or "~nobody"
             pass
-        allowed = ", ".join(paths)
+        allowed = ", ".join(self._paths())
         raise InputError(f"{field} must be one of {allowed}, or a file; got {name!r}", field)
 
     def unused_path(self, stem: str) -> Path:

@@ -20,8 +20,12 @@ LOGIT_LIMIT = 10.0
 nothing overflows, and a steep flip is not refused for uncovering a steeper one."""
 
 
+def _clipped_exp(logits: Tensor) -> Tensor:
+    return logits.clamp_(-LOGIT_LIMIT, LOGIT_LIMIT).exp_()
+
+
 def proposal_weights(flips: Tensor, beta: float) -> Tensor:
-    return (flips * (-beta / 2)).clamp_(-LOGIT_LIMIT, LOGIT_LIMIT).exp_()
+    return _clipped_exp(flips * (-beta / 2))
 
 
 class GibbsWithGradients(LegKernel):
@@ -43,24 +47,27 @@ class GibbsWithGradients(LegKernel):
             held, urn = chains.memo.extra if chains.memo else (betas[0], _urn(walk, betas[0]))
             urn = urn.copy() if chains.memo else urn
             uniform = self.draws.uniform_steps("gwg", first, len(betas), 3, len(chains.bits), 1)
-            coarses, fines, rolls = uniform.unbind(1)
-            bars = rolls / busy  # A roll past `busy` is a lazy step.
-            steps = zip(betas, coarses, fines, bars, bars < 1, strict=True)
-            for beta, coarse, fine, bar, awake in steps:
+            coarses, fines, rolls = uniform.type_as(urn.weights).unbind(1)
+            # A roll past `busy` is a lazy step, and sets a bar that no move can clear.
+            bars = (rolls / busy).masked_fill_(rolls >= busy, torch.inf)
+            slope = walk.flips.new_tensor(-held / 2)  # A tensor multiplies sooner than a number.
+            ones = urn.weights.new_ones(walk.reach, 1)
+            steps = zip(betas, coarses, fines, bars, strict=True)
+            for offset, (beta, coarse, fine, bar) in enumerate(steps):
                 if beta != held:
-                    held, urn = beta, _urn(walk, beta)
+                    held, urn, slope = beta, _urn(walk, beta), slope.new_tensor(-beta / 2)
                 site, total = urn.draw(coarse, fine)
                 touched, flips, change = walk.peek(site)
                 before = urn.weights.gather(1, touched)
-                after = proposal_weights(flips, beta).type_as(before)
-                total_after = (after - before).sum(1, keepdim=True).add_(total)
+                after = _clipped_exp(flips * slope).type_as(before)
+                total_after = torch.addmm(total, after - before, ones)
                 # q(i | x') / q(i | x) is back / forth; comparing products needs no division.
                 forth, back = before[:, :1] * total_after, after[:, :1] * total
-                gain = (change * -beta).exp_() * back
-                accept = (bar * forth < gain) & awake if corrected else awake
+                gain = back.mul_((change * slope).exp_().square_())
+                accept = forth * bar < gain if corrected else bar < 1
                 if watch:
                     chance = (gain / forth.abs()).clamp(max=1) if corrected else bar**0
-                    test = change, busy * chance, busy * bar, accept
+                    test = change, busy * chance, rolls[offset], accept
                     draw = urn.position(site, coarse, fine)
                     watch(_move(walk.flips, urn, touched, after, draw, test))
                 walk.settle(accept)

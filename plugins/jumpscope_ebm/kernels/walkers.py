@@ -36,6 +36,8 @@ class Walker(ABC):
 
     local: ClassVar[bool] = False
     """Whether a flip touches only its neighbours."""
+    reach: int
+    """How many sites a flip touches."""
 
     def __init__(self, kernel: LegKernel, chains: Chains) -> None:
         bits = chains.bits.to(kernel.energy.dtype)
@@ -61,7 +63,7 @@ class Walker(ABC):
         """Make the flip last peeked at, in the chains where `accept` [chains, 1] holds."""
 
     def _flip(self, site: Tensor, spin: Tensor, change: Tensor, accept: Tensor) -> None:
-        self.spins.scatter_(1, site, torch.where(accept, spin.neg(), spin))
+        self.spins.scatter_(1, site, spin.addcmul(spin, accept, value=-2))
         self._steps.append((site, spin, change, accept))
 
     def finish(self, extra: Any = None) -> tuple[Chains, Path]:
@@ -87,7 +89,8 @@ class GraphWalker(Walker):
         super().__init__(kernel, chains)
         self._neighbours = graph.topology.neighbourhoods
         self._couplings = graph.neighbourhood_couplings
-        self._signs = self.spins.new_ones(graph.topology.reach)
+        self.reach = graph.topology.reach
+        self._signs = self.spins.new_ones(self.reach)
         self._signs[0] = -1
 
     def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -114,7 +117,8 @@ class TaylorWalker(Walker):
         self._energy: Energy = kernel.energy
         self._gradients = gradients
         self._now = self._energy((1 - self.spins) / 2)
-        self._sites = torch.arange(self._energy.bits, device=self.spins.device)
+        self.reach = self._energy.bits
+        self._sites = torch.arange(self.reach, device=self.spins.device)
 
     def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         spin = self.spins.gather(1, site)

@@ -135,6 +135,6 @@ class Walk:
         stamps = np.full((chains, bits), NEVER, np.int32) if known is None else known.copy()
         when = np.arange(steps.start, steps.stop, steps.step, dtype=np.int32)[:, None]
         places = path.sites.numpy() + bits * np.arange(chains)
-        flipped = np.where(path.accepted.numpy(), when, np.int32(NEVER))
+        flipped = (when - NEVER) * path.accepted.numpy() + NEVER
         np.maximum.at(stamps.reshape(-1), places.ravel(), flipped.ravel())
         return replace(self, flipped_at=stamps)

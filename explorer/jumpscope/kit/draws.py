@@ -2,10 +2,12 @@
 
 import hashlib
 
+import numpy as np
 import torch
 from torch import Tensor
 
 BLOCK = 64
+BULK = 2**14
 
 
 class Draws:
@@ -17,9 +19,12 @@ class Draws:
 
     def generator(self, stream: str, step: int = 0) -> torch.Generator:
         """A fresh generator on the run's device."""
+        return torch.Generator(self.device).manual_seed(self._key(stream, step))
+
+    def _key(self, stream: str, step: int) -> int:
         # Hashed, since the CPU generator reads only the low 32 bits of its seed.
-        key = hashlib.blake2b(f"{self.seed}/{stream}/{step}".encode(), digest_size=7).digest()
-        return torch.Generator(self.device).manual_seed(int.from_bytes(key))
+        digest = hashlib.blake2b(f"{self.seed}/{stream}/{step}".encode(), digest_size=7).digest()
+        return int.from_bytes(digest)
 
     def uniform(self, stream: str, step: int, *shape: int) -> Tensor:
         """Numbers in [0, 1)."""
@@ -31,6 +36,19 @@ class Draws:
     def integers(self, stream: str, step: int, below: int, *shape: int) -> Tensor:
         generator = self.generator(stream, step)
         return torch.randint(below, shape, generator=generator, device=self.device)
+
+    def uniform_columns(self, stream: str, step: int, rows: int, columns: int) -> Tensor:
+        """As `uniform`, but several times quicker for a large table, with a column for each chain.
+
+        Within a column the numbers are independent. Along a row they share their last 8 bits of 24.
+        """
+        if self.device.type != "cpu" or rows * columns < BULK:
+            return self.uniform(stream, step, rows, columns)
+        words = np.random.SFC64(self._key(stream, step)).random_raw(rows * (columns + 1) // 4 + 1)
+        coarse = torch.from_numpy(words.view(np.int16)[: rows * columns].reshape(rows, columns))
+        fine = torch.from_numpy(words.view(np.uint8)[-rows:, None] * np.float32(2**-24) + 0.5)
+        table = coarse.float()
+        return torch.add(fine, table, alpha=2**-16, out=table)
 
     def uniform_steps(self, stream: str, first: int, count: int, *shape: int) -> Tensor:
         """[count, *shape] for the steps from `first`, for loops too hot to draw at every step.

@@ -72,12 +72,13 @@ class Rows:
     couplings: Tensor
     fields: Tensor
 
-    def local_fields(self, spins: Tensor) -> Tensor:
+    def local_fields(self, spins: Tensor, out: Tensor | None = None) -> Tensor:
         """f [rows, chains] from spins [n, chains]."""
         # A weighted embedding bag is a sparse product, and every device has a fast one.
-        return functional.embedding_bag(
+        coupled = functional.embedding_bag(
             self.columns, spins, self.starts, mode="sum", per_sample_weights=self.couplings
-        ).add_(self.fields)
+        )
+        return torch.add(coupled, self.fields, out=out)
 
 
 @dataclass(frozen=True)

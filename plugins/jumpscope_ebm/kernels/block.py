@@ -61,16 +61,17 @@ class BlockGibbs(LegKernel):
         slices = list(
             zip(self.colours, *(t.split(self.sizes) for t in (spins, local, jumps)), strict=True)
         )
-        changes, probed, flips = [], [], []
+        changes, probed, flips, one = [], [], [], spins.new_ones(())
         for index, beta in enumerate(betas, first):
-            uniform = self.draws.uniform("block", index, *spins.shape)
+            uniform = self.draws.uniform_columns("block", index, *spins.shape)
             for (rows, spin, field, jump), drawn in zip(
                 slices, uniform.split(self.sizes), strict=True
             ):
-                field.copy_(rows.local_fields(spins))
+                rows.local_fields(spins, out=field)
                 torch.mul(field, 2 * beta, out=jump).sigmoid_()
                 # The new spin is 1 - 2 [drawn < chance]; `jump` becomes new minus old.
-                torch.lt(drawn, jump, out=jump).mul_(-2).add_(1).sub_(spin)
+                torch.lt(drawn, jump, out=jump)
+                torch.sub(one, jump, alpha=2, out=jump).sub_(spin)
                 spin += jump
             if watch:
                 watch(self._move(beta, spins - jumps, local, jumps, uniform))

@@ -21,8 +21,8 @@ from jumpscope_diffuthink.network import MASK, Config, Denoiser
 
 SHELF = Shelf("text")
 TYPICAL_AT_MOST = 56
-BFLOAT16_FROM = 2**13
-"""Tokens times width."""
+BFLOAT16_FROM = 2**19
+"""Tokens times the square of the width."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Model:
     def predictor(self, tokens: int) -> FusedDenoiser:
         """The faster form for batches of this many tokens."""
         weight = self.network.head.weight
-        large = tokens * weight.shape[1] >= BFLOAT16_FROM
+        large = tokens * weight.shape[1] ** 2 >= BFLOAT16_FROM
         return self._in_bfloat16 if large and has_fast_bfloat16(weight.device) else self._in_float32
 
 

@@ -64,13 +64,14 @@ def test_block_gibbs(record, peer):
 
 
 GROWTH = """
-import json, resource, sys, time, jumpscope
+import json, re, sys, time, jumpscope
 experiment, sizes = json.loads(sys.argv[1])
 jumpscope.run(experiment, device="cpu", **sizes[0]).report
 for settings in sizes:
     began = time.perf_counter()
     jumpscope.run(experiment, device="cpu", **settings).report
-    print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+    print(time.perf_counter() - began, int(peak) / 1024)
 """
 
 

@@ -4,6 +4,10 @@ import torch
 
 from jumpscope.api import InputError
 
+# Once it has freed a block this large, glibc keeps smaller ones instead of returning each to the
+# system. Faulting their pages in again would take as long as a step's arithmetic.
+torch.empty(24 * 2**20, dtype=torch.uint8, device="cpu")
+
 
 def available() -> list[str]:
     """The devices here, best first."""

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import time
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 from monkey import Monkey, answer_dialogs
 
+EXAMPLE = Path(__file__).parents[2] / "plugins/examples/uniform_diffusion.py"
 ACTIONS = int(os.environ.get("ACTIONS", 5000))
 MINUTES = float(os.environ.get("MINUTES", 20))
 SEED = int(os.environ.get("SEED", 0))
@@ -18,9 +20,12 @@ def resident_megabytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
-def test_a_whole_lecture_of_random_use(explorer, qtbot, monkeypatch, record):
+def test_a_whole_lecture_of_random_use(open_plugin, qtbot, monkeypatch, record, tmp_path):
     answer_dialogs(monkeypatch)
-    monkey, began, memory = Monkey(explorer, SEED), time.monotonic(), []
+    plugin = Path(shutil.copy(EXAMPLE, tmp_path))
+    explorer = open_plugin(plugin)
+    monkey = Monkey(explorer, SEED, lambda: plugin.write_bytes(plugin.read_bytes() + b"\n"))
+    began, memory = time.monotonic(), []
     try:
         for action in range(1, ACTIONS + 1):
             monkey.act()

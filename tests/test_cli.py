@@ -1,8 +1,10 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -85,3 +87,11 @@ def test_sampling_needs_no_qt_and_the_window_no_torch(banned, code):
     script = f"import sys; sys.modules['{banned}'] = None; {code}"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=os.environ)
     assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/using.md"])
+def test_the_manuals_python_runs(page):
+    text = (Path(__file__).parents[1] / page).read_text(encoding="utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], names)
+    assert names["result"].report["target_rate"] > 0.8

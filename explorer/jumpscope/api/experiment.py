@@ -88,6 +88,8 @@ class Experiment(ABC, Generic[P, S]):
     comparisons: ClassVar[Mapping[str, Sequence[Mapping[str, Any]]]] = {}
     """Named sets of up to four lanes, each laid over the present settings."""
     sweeps: ClassVar[Mapping[str, Sweep]] = {}
+    headlines: ClassVar[Mapping[str, str]] = {}
+    """The figures that lanes are compared by, and what to call each. By default, every one."""
     opens: ClassVar[tuple[str, str] | tuple[str, str, Mapping[str, Any]] | None] = None
     """Training only: the experiment and the setting that take the saved model, and any others."""
     kind: ClassVar[Literal["finite", "chain", "training"]] = "finite"

@@ -41,9 +41,10 @@ class Composer:
             names = lane_names(scene.recipes, settings_of(type(run.experiment), self._catalog))
 
             def table() -> View:
-                return overlay.figure_table({n: lanes[n].figures(hurried) for n in shown}, names)
+                figures = {n: lanes[n].figures(hurried) for n in shown}
+                return overlay.figure_table(figures, names, run.experiment.headlines)
 
-            width = 0.8 + 0.22 * len(lanes)
+            width = 0.85 + 0.24 * len(lanes)
             first = Panel(LANES, table, "Each on the same random draws.", width=width)
             panels = [first, *self._shared_panels(scene, own, names, lead)]
         sheet = Sheet(

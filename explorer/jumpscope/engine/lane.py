@@ -8,10 +8,10 @@ from jumpscope.api import Explanation, Formula, Notice, Panel, Selection, Shown
 from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
 from jumpscope.engine.frames import Inspection, Sheet, Shot
 from jumpscope.engine.history import History
+from jumpscope.engine.overlay import CALLS, SECONDS
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.run import Run
 
-CALLS, SECONDS = "network_calls", "seconds"
 REST_PER_REPORT = 40
 """During playback a report stands for this many times as long as it took."""
 
@@ -75,7 +75,9 @@ class Lane:
         if run.step != self._figures_step and not (hurried and began < self._figures_expire):
             calls = run.experiment.network_calls(run.state)
             cost = {} if calls is None else {CALLS: calls}
-            figures = cost | {SECONDS: run.seconds} | run.experiment.report(run.state)
+            figures = (
+                cost | {SECONDS: float(f"{run.seconds:.2g}")} | run.experiment.report(run.state)
+            )
             self._figures = {name: float(value) for name, value in figures.items()}
             self._figures_step = run.step
             self._figures_expire = began + min(REST_PER_REPORT * (time.monotonic() - began), 2)

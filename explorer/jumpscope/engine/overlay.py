@@ -25,6 +25,7 @@ from jumpscope.engine.names import LANE_COLOURS
 
 Manner = Literal["overlay", "tiles", "alone"]
 EXACT = "exact_"
+COSTS = CALLS, SECONDS = "network_calls", "seconds"
 
 
 @dataclass(frozen=True)
@@ -84,19 +85,25 @@ def _overlay(plots: Mapping[int, Plot], names: Sequence[str], lead: int) -> Plot
             layers += (replace(_in_colour(t, colour, slot), dashed=True) for t in curves)
         layers += [*(replace(layer, label=names[lane]) for layer in own[:1]), *own[1:]]
     if one_truth:
-        layers += truths[lead]
+        layers += map(_as_curve, truths[lead])
     else:  # no marks, only the legend's word on what dashed means
         layers += (Lines([], [], label=t.label, colour="truth") for t in truths[lead])
     x = _widest([plot.x for plot in plots.values()], plots[lead].x)
     return Plot(layers, x, _widest([plot.y for plot in plots.values()], plots[lead].y))
 
 
+def _as_curve(layer: Layer) -> Layer:
+    """Histograms become curves through their bins, since bars would hide each other."""
+    if not isinstance(layer, Histogram):
+        return layer
+    middles = (layer.edges[1:] + layer.edges[:-1]) / 2
+    return Lines(middles, layer.heights, label=layer.label, colour=layer.colour)
+
+
 def _in_colour(layer: Layer, colour: Colour, slot: tuple[int, int]) -> Layer:
-    if isinstance(layer, Histogram):  # Bars would hide each other.
-        return Lines((layer.edges[1:] + layer.edges[:-1]) / 2, layer.heights, colour=colour)
     if isinstance(layer, Bars):
         layer = replace(layer, slot=slot, numbered=False)
-    return replace(layer, colour=colour, label="")
+    return replace(_as_curve(layer), colour=colour, label="")
 
 
 def _alike(ours: Sequence[Layer], theirs: Sequence[Layer]) -> bool:
@@ -114,15 +121,21 @@ def _widest(axes: Sequence[Axis], lead: Axis) -> Axis:
     return replace(lead, limits=(min(low for low, _ in limits), max(high for _, high in limits)))
 
 
-def figure_table(figures: Mapping[int, Mapping[str, float]], names: Sequence[str]) -> Table:
+def figure_name(key: str, headlines: Mapping[str, str]) -> str:
+    return headlines.get(key, key.replace("_", " "))
+
+
+def figure_table(
+    figures: Mapping[int, Mapping[str, float]], names: Sequence[str], headlines: Mapping[str, str]
+) -> Table:
     """A column a lane, and one for the exact values on which all the lanes agree."""
     reports = list(figures.values())
     keys = dict.fromkeys(key for report in reports for key in report if not key.startswith(EXACT))
     rows: list[list[str | float]] = []
-    for key in keys:
+    for key in [key for key in (*COSTS, *headlines) if key in keys] if headlines else keys:
         exact = {report.get(EXACT + key) for report in reports}
         known = exact.pop() if len(exact) == 1 else None
         values = [report.get(key, np.nan) for report in reports]
-        rows.append([key.replace("_", " "), *values, np.nan if known is None else known])
+        rows.append([figure_name(key, headlines), *values, np.nan if known is None else known])
     headers = ["", *(names[lane].replace(", ", "\n") for lane in figures), "truth"]
     return Table(headers, rows, colours=[None, *(LANE_COLOURS[lane] for lane in figures), None])

@@ -4,12 +4,12 @@ import csv
 import io
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from jumpscope.api import Axis, InputError, Layer, Lines, Panel, Plot, Scatter, Sweep, View, Work
 from jumpscope.engine.catalog import Catalog
-from jumpscope.engine.overlay import EXACT
+from jumpscope.engine.overlay import EXACT, figure_name
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.settings import settings_of, validate
 
@@ -105,7 +105,7 @@ def as_csv(points: Sequence[Point], sweep: Sweep) -> str:
     return text.getvalue()
 
 
-def _plot(points: Sequence[Point], sweep: Sweep) -> Plot:
+def _plot(points: Sequence[Point], sweep: Sweep, names: Mapping[str, str]) -> Plot:
     x, mean = [point.x for point in points], [point.mean for point in points]
     layers: list[Layer] = [
         Lines(x, mean),
@@ -117,18 +117,20 @@ def _plot(points: Sequence[Point], sweep: Sweep) -> Plot:
     log = low > 0 and high / low >= 16
     margin = 1.15 if log else (high - low) / 25
     limits = (low / margin, high * margin) if log else (low - margin, high + margin)
-    across = (sweep.against or sweep.setting).replace("_", " ")
+    across = figure_name(sweep.against or sweep.setting, names)
     x_axis = Axis(across, None if sweep.against else limits, log=log)
-    return Plot(layers, x_axis, Axis(sweep.figure.replace("_", " ")))
+    return Plot(layers, x_axis, Axis(figure_name(sweep.figure, names)))
 
 
 def panel(base: Recipe, sweep: Sweep, catalog: Catalog) -> Panel:
     def work() -> Work:
-        runs = recipes(base, sweep, catalog)
+        runs, kind = recipes(base, sweep, catalog), catalog.experiment(base.experiment)
+        label = settings_of(kind, catalog)[sweep.setting].label
+        names = {**kind.headlines, sweep.setting: label[0].lower() + label[1:]}
 
         def stages() -> Iterator[tuple[float, View | None]]:
             for done, points in measure(runs, sweep, catalog):
-                yield done, _plot(points, sweep) if points else None
+                yield done, _plot(points, sweep, names) if points else None
 
         return Work(stages, key=(tuple(runs), sweep.figure, sweep.against, sweep.seeds))
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 from jumpscope.api import Explanation, Formula
 from jumpscope.engine.frames import Inspection
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.views.base import number
+from jumpscope.gui.views.base import percent
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.views.roulette import Roulette
 from jumpscope.gui.whatif import WhatIf
@@ -23,7 +23,7 @@ def _ranked(found: Explanation) -> list[int]:
 
 
 def _entry(found: Explanation, place: int) -> tuple[str, str]:
-    return found.alternatives[place].replace("\t", " "), number(found.probabilities[place], 2)
+    return found.alternatives[place].replace("\t", " "), percent(found.probabilities[place])
 
 
 class Inspector(QFrame):
@@ -72,7 +72,9 @@ class Inspector(QFrame):
         self.note.setText(found.formula.note if found else "")
         self.formula.draw(found.formula if found else Formula(()))
         self.roulette.draw(found)
-        best = (" ".join(_entry(found, n)) for n in _ranked(found)[:LISTED]) if found else ()
+        best = (
+            ("{} ({})".format(*_entry(found, n)) for n in _ranked(found)[:LISTED]) if found else ()
+        )
         self.likeliest.setText("Likeliest:  " + "  ·  ".join(best) if found else "")
         self.others.setVisible(bool(found and found.forces))
 

@@ -21,7 +21,7 @@ from jumpscope_dna.alphabet import MASK, decode
 from jumpscope_dna.diffusion import diagnostics, panels, particle_panels, pictures
 from jumpscope_dna.diffusion.assembly import Assembly
 from jumpscope_dna.diffusion.explanation import explain
-from jumpscope_dna.diffusion.figures import FIGURES, Reference, measure
+from jumpscope_dna.diffusion.figures import FIGURES, HEADLINES, Reference, measure
 from jumpscope_dna.diffusion.focus import Focus
 from jumpscope_dna.diffusion.model import load_model
 from jumpscope_dna.diffusion.networks import Exact
@@ -43,6 +43,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
     presets = PRESETS
     comparisons = COMPARISONS
     sweeps = SWEEPS
+    headlines = HEADLINES
 
     def prepare(self) -> None:
         params = self.params
@@ -152,7 +153,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         yield Panel(
             "Reveal order",
             lambda: panels.reveal_order(focus),
-            "One sample, a row a step; the newest base is ringed.",
+            "One sample, a row a step; a new base is ringed.",
         )
         yield pictures.logo_panel(tokens, truth, focus.position, extra=not patterned)
         yield Panel(

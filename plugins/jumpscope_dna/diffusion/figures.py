@@ -23,6 +23,10 @@ FIGURES = {
     "network_calls": "network calls",
 }
 """The report's keys, as a table names them."""
+HEADLINES = {
+    key: FIGURES[key]
+    for key in ("target_rate", "gc_fraction", "motif_fraction", "distinct_fraction", "ess")
+}
 
 
 def letter_counts(tokens: Tokens) -> Floats:

@@ -118,7 +118,7 @@ def _formula(moment: Moment) -> Formula:
     y = int(np.where(np.arange(STATES) == x, -1, moment.rates[x]).argmax())
 
     def factor(tex: str, h: Floats, power: str, meaning: str, panel: str) -> list[Term]:
-        value = f"({h[y]:.2g} / {h[x]:.2g})^{power}" if h[x] else "1"
+        value = f"({h[y]:.3g} / {h[x]:.3g})^{power}" if h[x] else "1"
         return [Term(r"\times", "×"), Term(tex, value, meaning, panel)]
 
     terms = [

@@ -36,6 +36,7 @@ class Sample(Experiment[SampleParams, Walk]):
     presets = PRESETS
     comparisons = COMPARISONS
     sweeps = SWEEPS
+    headlines = figures.HEADLINES
     kind = "chain"
 
     @staticmethod

@@ -17,6 +17,16 @@ from jumpscope_ebm.tally import ENERGY, distance
 QUANTITIES = "energy", "magnetisation"
 FAR_APART = 2.0
 """An R-hat past this is warned of before the run is over; a milder one may yet settle."""
+HEADLINES = {
+    "mean_energy": "mean energy",
+    "mean_energy_error": "its error",
+    "best_cut": "best cut",
+    "best_value": "best value",
+    "acceptance": "acceptance",
+    "r_hat": "R-hat",
+    "ess": "effective size",
+    "distance": "TV distance",
+}
 
 
 @lru_cache(maxsize=4)

@@ -65,6 +65,10 @@ class ViewWidget(QWidget, Generic[V]):
         self.held.clear()
 
 
+def percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.001 else f"{number(100 * share, 2)}%"
+
+
 def number(value: float, digits: int = 3) -> str:
     """For reading at a glance: few digits, a true minus sign, no exponent until it is needed."""
     if value != value:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from jumpscope.api import Explanation
 from jumpscope.gui.theme import SMALL, Theme
-from jumpscope.gui.views.base import number
+from jumpscope.gui.views.base import number, percent
 from jumpscope.gui.views.canvas import CENTRE, LEFT, RIGHT
 from jumpscope.gui.widgets import plain_tip
 
@@ -44,7 +44,7 @@ class Roulette(QWidget):
         theme, bar = self._theme, self._bar
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(bar, QColor(theme.tint("accent", 0.1)))
+            painter.fillRect(bar, QColor(theme.tint("accent", 0.06)))
             visible = np.flatnonzero(np.diff(self._edges) * bar.width() >= 2).tolist()
             for place in [*visible, found.taken]:
                 self._paint_stretch(painter, found, place)
@@ -52,13 +52,20 @@ class Roulette(QWidget):
 
     def _paint_stretch(self, painter: QPainter, found: Explanation, place: int) -> None:
         theme, box, taken = self._theme, self.stretch(place), place == found.taken
-        box.setWidth(max(box.width() - 1, 2 if taken else 1))
-        painter.fillRect(box, QColor(theme.tint("accent", 1 if taken else 0.24)))
-        lines = found.alternatives[place], number(found.probabilities[place], 2)
-        if max(map(self._metrics.horizontalAdvance, lines)) + 3 < box.width():
-            painter.setFont(theme.font(SMALL, bold=taken))
-            painter.setPen(theme.colour("paper" if taken else "ink"))
+        box.setWidth(max(box.width() - (theme.px(2) if box.width() > 8 else 1), 2 if taken else 1))
+        painter.fillRect(box, QColor(theme.tint("accent", 1 if taken else 0.3)))
+        lines = found.alternatives[place], percent(found.probabilities[place])
+        painter.setFont(theme.font(SMALL, bold=taken))
+        painter.setPen(theme.colour("paper" if taken else "ink"))
+        widths = [self._metrics.horizontalAdvance(line) + theme.px(5) for line in lines]
+        if max(widths) < box.width():
             painter.drawText(box, CENTRE, "\n".join(lines))
+        elif self._metrics.height() * 0.8 < box.width() and widths[0] < box.height():
+            painter.save()
+            painter.translate(box.center())
+            painter.rotate(-90)
+            painter.drawText(QRectF(-1, -1, 2, 2), CENTRE | Qt.TextFlag.TextDontClip, lines[0])
+            painter.restore()
 
     def _paint_draw(self, painter: QPainter, draw: float) -> None:
         theme, bar, side = self._theme, self._bar, self._theme.px(5)

@@ -41,7 +41,8 @@ def test_a_sweep_goes_to_csv(tmp_path):
     sweep = ["sweep", "dna.guidance", "gamma=1,3", "gc_fraction", "--seeds", "2"]
     assert main([*sweep, *settings, "--out", str(out)]) == 0
     exact, strong = (
-        {k: float(v) for k, v in row.items()} for row in csv.DictReader(out.read_text().split())
+        {k: float(v) for k, v in row.items() if v}
+        for row in csv.DictReader(out.read_text().split())
     )
     assert (exact["gamma"], exact["seeds"]) == (1, 2)
     assert exact["gc_fraction"] == pytest.approx(exact["exact"], abs=0.015)
@@ -56,6 +57,7 @@ def test_a_sweep_goes_to_csv(tmp_path):
         ("run dna.rates --set gamma=much", "gamma must be a number from 0 to 20"),
         ("run dna.rates --set data=1,2", "four numbers"),
         ("run dna.rates --device abacus", "device must be one of auto"),
+        ("run dna.rates --preset Best", "there are 'The guided jump out of C'"),
         ("run dna.rates --seed x", "--seed"),
         ("sweep dna.rates process=1,2 holding_time", "one of gamma, paths"),
         ("sweep dna.rates gamma=a holding_time", "numbers separated by commas"),

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from jumpscope.errors import InputError
 from jumpscope.export_command import add_export
@@ -59,6 +59,7 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
     run.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting"
     )
+    run.add_argument("--preset", metavar="NAME", help="start from one of the experiment's presets")
     run.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     run.add_argument("--device", default="auto", help="auto (the default), cuda, mps or cpu")
     run.add_argument("--out", type=Path, metavar="FILE", help="write the result to a new file")
@@ -125,14 +126,19 @@ def _list(options: argparse.Namespace) -> None:
         print(f"plugin {name} failed to load: {failure.summary}\n{failure.details}")
 
 
-def _settings(options: argparse.Namespace) -> dict[str, str]:
-    """What --set gave, once the options that need no plugin have been checked."""
+def _settings(options: argparse.Namespace) -> dict[str, Any]:
+    """What --preset and --set gave, once the options that need no plugin have been checked."""
     for assignment in options.set:
         if "=" not in assignment:
             raise InputError(f"--set takes NAME=VALUE; got {assignment!r}")
     if options.out and options.out.exists() and not options.force:
         raise InputError(f"{options.out} exists; choose another file, or add --force")
-    return dict(assignment.split("=", 1) for assignment in options.set)
+    from jumpscope.engine.catalog import installed
+    from jumpscope.engine.settings import named
+
+    presets = installed(*options.plugins).experiment(options.id).presets
+    preset = named(presets, options.preset, "--preset") or {}
+    return {**preset, **dict(assignment.split("=", 1) for assignment in options.set)}
 
 
 def _sweep(options: argparse.Namespace) -> None:

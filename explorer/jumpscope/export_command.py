@@ -135,15 +135,12 @@ def _scene_of_run(
 ) -> "Scene":
     from jumpscope.engine.headless import recipe_for
     from jumpscope.engine.scene import END, Scene
+    from jumpscope.engine.settings import named
 
     experiment = catalog.experiment(options.source)
-    for name, known in (("preset", experiment.presets), ("compare", experiment.comparisons)):
-        if getattr(options, name) not in (None, *known):
-            offered = ", ".join(map(repr, known)) or "none"
-            raise InputError(f"no --{name} {getattr(options, name)!r}; there are {offered}")
-    base = {**experiment.presets.get(options.preset, {}), **settings}
+    base = {**(named(experiment.presets, options.preset, "--preset") or {}), **settings}
     seed, device = options.seed or 0, options.device or "auto"
-    lanes = experiment.comparisons.get(options.compare, [{}])
+    lanes = named(experiment.comparisons, options.compare, "--compare") or [{}]
     recipes = (recipe_for(catalog, experiment.id, {**base, **own}, seed, device) for own in lanes)
     return Scene(tuple(recipes), END)
 

@@ -115,3 +115,12 @@ def test_a_sweep_averages_whole_runs_over_seeds():
 def test_a_halted_sweep_waits():
     frame = finish(WALK, sweep=Sweep("drift", (0, 2), "place"), halted=frozenset({sweep.TITLE}))
     assert (frame.sheet.panels[0].progress, frame.busy) == (0, False)
+
+
+def test_a_sweep_marks_the_runs_that_cannot_be_trusted():
+    settings = {"size": 8, "sampler": "block", "steps": 200, "burn_in": 50}
+    recipe = recipe_for(installed(), "ebm.sample", settings, 0, "cpu")
+    plan = Sweep("beta", (0.1, 0.9), "mean_energy", seeds=1)
+    points = run_sweep(installed(), recipe, plan)
+    assert [point.alarm for point in points] == ["", "chains disagree"]
+    assert sweep.as_csv(points, plan).endswith(",chains disagree\n")

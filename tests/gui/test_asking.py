@@ -103,7 +103,7 @@ def test_a_click_on_a_jump_explains_it_and_another_outcome_forks(explorer, case)
     other = max(others, key=found.probabilities.__getitem__)
     inspector.menu.popup(inspector.mapToGlobal(inspector.others.pos()))
     explorer.pick(inspector.menu, found.alternatives[other] + "\t")
-    assert lane_names(explorer) == ["original", f"forced at {index}"]
+    assert lane_names(explorer) == ["original", f"step {index + 1} forced"]
     assert explorer.window.timeline.slider.marks == {1: index + 1}
 
 

@@ -10,6 +10,7 @@ from torch.overrides import TorchFunctionMode
 
 import toys
 from jumpscope.engine import worker
+from jumpscope.engine.lessons import find_lesson
 from jumpscope.gui import preferences
 from jumpscope.gui.board import split_into_rows
 
@@ -253,3 +254,13 @@ def test_no_two_commands_share_a_key(explorer, experiment):
     actions = [action for action in explorer.window.findChildren(QAction) if action.isEnabled()]
     keys = Counter(key.toString() for action in actions for key in action.shortcuts())
     assert [key for key, count in keys.items() if count > 1] == []
+
+
+def test_closing_a_lesson_gives_back_ones_own_settings(explorer):
+    explorer.open("dna.rates", gamma=4)
+    explorer.window.open_file(find_lesson("conditioning"))
+    explorer.settle()
+    assert explorer.window.editor.params.process == "forward"
+    explorer.window.lessons.close_lesson()
+    explorer.settle()
+    assert explorer.control("gamma").box.text() == "4"

@@ -90,6 +90,8 @@ class Experiment(ABC, Generic[P, S]):
     sweeps: ClassVar[Mapping[str, Sweep]] = {}
     headlines: ClassVar[Mapping[str, str]] = {}
     """The figures that lanes are compared by, and what to call each. By default, every one."""
+    alarms: ClassVar[Mapping[str, str]] = {}
+    """Figures that are not 0 when a run cannot be trusted, and why not. Sweeps mark such runs."""
     opens: ClassVar[tuple[str, str] | tuple[str, str, Mapping[str, Any]] | None] = None
     """Training only: the experiment and the setting that take the saved model, and any others."""
     kind: ClassVar[Literal["finite", "chain", "training"]] = "finite"

@@ -43,7 +43,8 @@ def lane_names(recipes: Sequence[Recipe], settings: Mapping[str, Setting]) -> li
         parts = [_phrase(s, getattr(params, s.name), values[s.name]) for s in applying]
         if recipe.forked_at is not None:
             forced = any(e.forced and e.step >= recipe.forked_at for e in recipe.edits)
-            parts.append(f"{'forced' if forced else 'fork'} at {recipe.forked_at:,}")
+            at = recipe.forked_at
+            parts.append(f"step {at + 1:,} forced" if forced else f"fork at {at:,}")
         name = ", ".join(parts) or "original"
         names.append(f"{name} ({number})" if name in names else name)
     return names

@@ -12,11 +12,13 @@ from jumpscope.api import (
     Colour,
     Formula,
     Histogram,
+    Ink,
     Layer,
     Lines,
     Message,
     Plot,
     Rule,
+    Scatter,
     Table,
     TokenGrid,
     View,
@@ -60,12 +62,18 @@ def combine(views: Mapping[int, View], names: Sequence[str], lead: int) -> View:
     lines = [view.line for view in views.values() if isinstance(view, TokenGrid) and view.line]
     if len(lines) == len(views) and len({line.text.shape for line in lines}) == 1:
         return _stacked(lines, [names[lane] for lane in views])
+    if len(plots) == len(views) and len({plot.y.label for plot in plots.values()}) == 1:
+        y_axes = [plot.y for plot in plots.values()]
+        views = {lane: replace(plot, y=_widest(y_axes, plot.y)) for lane, plot in plots.items()}
     return Tiles(list(views.values()), list(views), [names[lane] for lane in views])
 
 
 def _stacked(lines: Sequence[TokenGrid], names: Sequence[str]) -> TokenGrid:
     arrays = (name for name, value in vars(lines[0]).items() if isinstance(value, np.ndarray))
     rows: Any = {name: np.vstack([getattr(line, name) for line in lines]) for name in arrays}
+    given = {tuple(line.text[line.inks == Ink.PLAIN]) for line in lines}
+    if len(given) == len(lines) > 1:  # Their own words tell the lines apart.
+        names = [""] * len(lines)
     return replace(lines[0], rows=Axis(ticks=names), **rows)
 
 
@@ -84,6 +92,7 @@ def _overlay(plots: Mapping[int, Plot], names: Sequence[str], lead: int) -> Plot
             curves = (t for t in truths[lane] if isinstance(t, Lines | Histogram | Rule))
             layers += (replace(_in_colour(t, colour, slot), dashed=True) for t in curves)
         layers += [*(replace(layer, label=names[lane]) for layer in own[:1]), *own[1:]]
+        layers += (t for t in plot.layers if isinstance(t, Scatter) and t.colour == "warning")
     if one_truth:
         layers += map(_as_curve, truths[lead])
     else:  # no marks, only the legend's word on what dashed means

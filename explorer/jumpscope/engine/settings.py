@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -15,6 +15,7 @@ from jumpscope.api import InputError, Params
 from jumpscope.api.params import Control
 from jumpscope.engine.catalog import Catalog, ExperimentType
 
+T = TypeVar("T")
 Kind = Literal["switch", "whole", "number", "choice", "numbers", "text"]
 _KINDS: dict[Any, Kind] = {bool: "switch", int: "whole", float: "number", tuple: "numbers"}
 
@@ -83,6 +84,13 @@ def spell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.10g}"
     return value if isinstance(value, str) else str(value).lower()
+
+
+def named(known: Mapping[str, T], name: str | None, what: str) -> T | None:
+    """A preset or a comparison by its name, if one was given."""
+    if name is not None and name not in known:
+        raise InputError(f"no {what} {name!r}; there are {', '.join(map(repr, known)) or 'none'}")
+    return None if name is None else known[name]
 
 
 def settings_of(experiment: ExperimentType, catalog: Catalog) -> dict[str, Setting]:

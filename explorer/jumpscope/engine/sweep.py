@@ -21,7 +21,10 @@ MAX_VALUES, MAX_SEEDS = 200, 100
 
 @dataclass(frozen=True)
 class Point:
-    """The mean over `seeds` runs at one `value` of the setting, with its standard error."""
+    """The mean over `seeds` runs at one `value` of the setting, with its standard error.
+
+    `alarm` says why some of the runs cannot be trusted.
+    """
 
     value: float
     x: float
@@ -29,6 +32,7 @@ class Point:
     error: float
     exact: float
     seeds: int
+    alarm: str
 
 
 def read_values(text: str) -> tuple[float, ...]:
@@ -77,23 +81,28 @@ def measure(
         reports[place].append(report)
         values = (getattr(recipe.params, sweep.setting) for recipe in runs)
         points = [
-            _point(v, found, sweep) for v, found in zip(values, reports, strict=True) if found
+            _point(v, found, sweep, run.experiment.alarms)
+            for v, found in zip(values, reports, strict=True)
+            if found
         ]
         yield (done + 1) / total, points
 
 
-def _point(value: float, reports: Sequence[dict[str, float]], sweep: Sweep) -> Point:
+def _point(
+    value: float, reports: Sequence[dict[str, float]], sweep: Sweep, alarms: Mapping[str, str]
+) -> Point:
     figures, count = [report[sweep.figure] for report in reports], len(reports)
     mean = sum(figures) / count
     spread = statistics.stdev(figures) if count > 1 and math.isfinite(mean) else math.nan
     x = sum(report[sweep.against] for report in reports) / count if sweep.against else value
     exact = reports[0].get(EXACT + sweep.figure, math.nan)
-    return Point(value, x, mean, spread / math.sqrt(count), exact, count)
+    raised = (why for name, why in alarms.items() if any(report.get(name) for report in reports))
+    return Point(value, x, mean, spread / math.sqrt(count), exact, count, next(raised, ""))
 
 
 def as_csv(points: Sequence[Point], sweep: Sweep) -> str:
     columns = {sweep.setting: "value", **({sweep.against: "x"} if sweep.against else {})}
-    headers = [*columns, sweep.figure, "standard_error", "exact", "seeds"]
+    headers = [*columns, sweep.figure, "standard_error", "exact", "seeds", "warning"]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(headers)
@@ -101,7 +110,7 @@ def as_csv(points: Sequence[Point], sweep: Sweep) -> str:
         cells = (
             getattr(point, name) for name in (*columns.values(), "mean", "error", "exact", "seeds")
         )
-        writer.writerow("" if math.isnan(cell) else f"{cell:.10g}" for cell in cells)
+        writer.writerow([*("" if math.isnan(c) else f"{c:.10g}" for c in cells), point.alarm])
     return text.getvalue()
 
 
@@ -111,6 +120,9 @@ def _plot(points: Sequence[Point], sweep: Sweep, names: Mapping[str, str]) -> Pl
         Lines(x, mean),
         Scatter(x, mean, errors=[point.error for point in points], selects=POINT),
     ]
+    for alarm in dict.fromkeys(point.alarm for point in points if point.alarm):
+        doubtful = [point.mean if point.alarm == alarm else math.nan for point in points]
+        layers.append(Scatter(x, doubtful, label=alarm, colour="warning", selects=POINT))
     if not all(math.isnan(point.exact) for point in points):
         layers.append(Lines(x, [point.exact for point in points], label="exact", colour="truth"))
     low, high = min(sweep.values), max(sweep.values)

@@ -35,6 +35,8 @@ class Editor(QObject):
         self.draft: dict[str, Any] = {}
         """Refused values, kept since a change to another setting may make them right."""
         self._scenes: dict[str, Scene] = {}
+        self.displaced: dict[str, Scene | None] = {}
+        """How the user had each experiment before the first `jump` into it."""
         self._undo: dict[str, Undo] = defaultdict(Undo)
 
     @property
@@ -82,10 +84,23 @@ class Editor(QObject):
     def jump(self, scene: Scene, play: bool = False) -> None:
         """Go to a scene that was made elsewhere. Undo brings back the one that it replaces."""
         self._leave()
+        self.displaced.setdefault(scene.experiment, self._scenes.get(scene.experiment))
         if (replaced := self._scenes.get(scene.experiment, scene)) != scene:
             self._undo[scene.experiment].remember(replaced)
         self.player.playing = play
         self.player.show(scene)
+
+    def give_back(self) -> None:
+        """Return every sampler that was jumped into to how the user had it."""
+        showing = self.player.scene and self.scene.experiment
+        self._leave()
+        for key, scene in self.displaced.items():
+            experiment = self.player.catalog.experiments.get(key)
+            if experiment and experiment.kind != "training":
+                self._scenes[key] = scene or Scene((Recipe(key, experiment.Params()),))
+        self.displaced.clear()
+        if showing:
+            self.player.show(self._scenes[showing])
 
     @property
     def usual_layout(self) -> dict[str, Any]:
@@ -97,6 +112,7 @@ class Editor(QObject):
         carried = {key: carry(scene) for key, scene in self._scenes.items()}
         self._scenes = {key: scene for key, scene in carried.items() if scene}
         self._undo.clear()
+        self.displaced.clear()
         self.player.scene = self.player.scene and carry(self.player.scene)
 
     def commit(self, gesture: Hashable = None, **changes: Any) -> None:

@@ -15,7 +15,7 @@ from jumpscope.gui.whatif import WhatIf
 from jumpscope.gui.widgets import button, column, elided, icon_button, label, row, with_role
 
 HEIGHT = 126
-LISTED, MENU_ENTRIES = 5, 64
+LISTED, MENU_ENTRIES = 5, 16
 
 
 def _ranked(found: Explanation) -> list[int]:
@@ -80,11 +80,19 @@ class Inspector(QFrame):
 
     def _list_alternatives(self) -> None:
         self.menu.clear()
+        for submenu in self.menu.findChildren(QMenu):
+            submenu.deleteLater()
         inspection, found = self.inspection, self.inspection.explanation
-        if found is None:
+        if found is None or not found.forces:
             return
-        for place in [n for n in _ranked(found) if n != found.taken][:MENU_ENTRIES]:
-            action = self.menu.addAction("\t".join(_entry(found, place)).replace("&", "&&"))
+        menu, others = (
+            self.menu,
+            [n for n in _ranked(found) if n != found.taken and found.forces[n]],
+        )
+        for rank, place in enumerate(others):
+            if rank and rank % MENU_ENTRIES == 0:
+                menu = menu.addMenu("Less likely")
+            action = menu.addAction("\t".join(_entry(found, place)).replace("&", "&&"))
             # Bound to this event, since playback may move on while the menu is open.
             action.triggered.connect(partial(self._fork, inspection.index, found, place))
 

@@ -57,7 +57,7 @@ _RAMPS = {
     (False, "sequential"): ("#f6f4fd", "#c9bdf3", "#8f77e4", "#5a3dbf", "#2a1670"),
     (True, "sequential"): ("#24223a", "#43388a", "#7159d6", "#ab99fa", "#e9e3ff"),
     (False, "diverging"): ("#1b5e9b", "#86b6da", "#f4f3f0", "#eda77c", "#b23f0e"),
-    (True, "diverging"): ("#7cc0f5", "#2f6697", "#2b2e36", "#a2502a", "#ffab72"),
+    (True, "diverging"): ("#7cc0f5", "#2f6697", "#4c505b", "#a2502a", "#ffab72"),
 }
 
 

@@ -1,7 +1,9 @@
 """The four questions at the foot of the sidebar: why, fork, compare and sweep."""
 
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
@@ -45,10 +47,14 @@ class Tools(QWidget):
         editor, what_if = self._editor, self._what_if
         self.menu.clear()
         for name, lanes in editor.player.experiment.comparisons.items():
-            self._entry(name).triggered.connect(partial(what_if.compare, lanes))
+            self._entry(name).triggered.connect(partial(self._race, lanes))
         self.menu.addSeparator()
         for name, setting in editor.settings.items():
-            if setting.applies(editor.params) and setting.comparable:
+            if (
+                setting.applies(editor.params)
+                and setting.comparable
+                and not setting.control.advanced
+            ):
                 entry = self._entry(f"By {setting.label[0].lower()}{setting.label[1:]}")
                 entry.triggered.connect(partial(what_if.compare_setting, name))
         if len(editor.scene.recipes) > 1:
@@ -63,6 +69,12 @@ class Tools(QWidget):
         self.menu.addSeparator()
         self._entry("Choose a setting and a figure…").triggered.connect(self._ask_for_figures)
         self._pop_up("sweep")
+
+    def _race(self, lanes: Sequence[Mapping[str, Any]]) -> None:
+        self._what_if.compare(lanes)
+        if self._editor.refusal is None:
+            self._editor.player.seek(0)
+            self._editor.player.play()
 
     def _entry(self, text: str) -> QAction:
         return self.menu.addAction(text.replace("&", "&&"))

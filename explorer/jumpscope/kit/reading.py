@@ -29,7 +29,7 @@ def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES
         readings, key=lambda r: favoured.isdisjoint(r.could_be_from_charset), default=None
     )
     if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError(f"{name} is not a text file", field)
+        raise InputError(f"{name} is not a text file; save it as CSV or plain text", field)
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{name} is empty", field)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from types import MappingProxyType
 
 import numpy as np
 
@@ -43,6 +44,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
     presets = PRESETS
     comparisons = COMPARISONS
     sweeps = SWEEPS
+    alarms = MappingProxyType({"weights_collapsed": "weights collapsed"})
     headlines = HEADLINES
 
     def prepare(self) -> None:
@@ -124,7 +126,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         truth = self._reference
         return {
             **self._measure(state),
-            **({"ess": state.effective_size} if isinstance(state, Particles) else {}),
+            **(particle_panels.figures(state) if isinstance(state, Particles) else {}),
             **{f"exact_{name}": value for name, value in truth.conditional.figures.items()},
             **{f"data_{name}": value for name, value in truth.data.figures.items()},
             "log_ratio_gap": self._ratio_pairs.gap,

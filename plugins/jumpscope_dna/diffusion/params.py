@@ -91,7 +91,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 _MOTIF = {"model": "synthetic", "target": "motif", "networks": "learned", "guidance": "exact"}
 _OVERSHOOT = _TRUE_SYNTHETIC | {"target": "gc", "guidance": "exact", "gamma": 3, "samples": 4096}
 COMPARISONS: dict[str, list[dict[str, Any]]] = {
-    "Four kinds of guidance": [{"guidance": way} for way in ("none", "exact", "gradient", "free")],
+    "Four kinds of guidance": [
+        {"model": "synthetic", "guidance": way} for way in ("none", "exact", "gradient", "free")
+    ],
     "Two classifiers, toward a motif": [
         _MOTIF | {"classifier": kind} for kind in ("mlp", "pooled")
     ],

@@ -8,7 +8,7 @@ import torch
 from jumpscope.api import Axis, Histogram, Layer, Lines, Notice, Panel, Plot, Rule, Shown
 from jumpscope_dna.diffusion.smc import RESAMPLE_BELOW, Particles
 
-LINEAGES_DRAWN = 64
+LINEAGES_DRAWN = 32
 COLLAPSED_SHARE, COLLAPSED_SIZE = 0.01, 30
 WEIGHT_EDGES = np.linspace(-3, 3, 38)
 
@@ -23,6 +23,10 @@ def warning(particles: Particles) -> str | None:
             "independent samples. Use more particles, or a γ nearer 1."
         )
     return None
+
+
+def figures(particles: Particles) -> dict[str, float]:
+    return {"ess": particles.effective_size, "weights_collapsed": warning(particles) is not None}
 
 
 def _weights(particles: Particles) -> Plot:
@@ -49,17 +53,21 @@ def _effective_size(particles: Particles, steps: int) -> Plot:
 
 def _family_tree(particles: Particles, steps: int, sample: int) -> Plot:
     count = len(particles.tokens)
-    living = np.append(np.linspace(0, count - 1, min(count, LINEAGES_DRAWN)).round(), sample)
-    lineage = [torch.tensor(living.astype(int), device=particles.tokens.device)]
+    first = sample // LINEAGES_DRAWN * LINEAGES_DRAWN
+    living = np.arange(first, min(first + LINEAGES_DRAWN, count))
+    lineage = [torch.tensor(living, device=particles.tokens.device)]
     for parents in reversed(particles.parents):
         lineage.append(parents[lineage[-1]])
-    ancestors = torch.stack(lineage[::-1], 1) + 1
+    # Resampling keeps kin side by side, so each ancestor can stand amid its descendants.
+    ancestors = torch.stack(lineage[::-1]).numpy(force=True)
+    kin = ancestors[:, :, None] == ancestors[:, None]
+    places = (kin @ (living + 1) / kin.sum(2)).T
     when = range(len(lineage))
     layers = [
-        Lines(when, ancestors[:-1], colour="data"),
-        Lines(when, ancestors[-1], label=f"sample {sample + 1}"),
+        Lines(when, places, colour="accent"),
+        Lines(when, places[sample - first], label=f"sample {sample + 1}"),
     ]
-    return Plot(layers, Axis("step", (0, steps)), Axis("particle", (0, count + 1)))
+    return Plot(layers, Axis("step", (0, steps)), Axis("particle", (first, living[-1] + 2)))
 
 
 def panels(particles: Particles, steps: int, sample: int) -> Iterator[Shown]:
@@ -74,5 +82,5 @@ def panels(particles: Particles, steps: int, sample: int) -> Iterator[Shown]:
     yield Panel(
         "Family tree",
         lambda: _family_tree(particles, steps, sample),
-        "Today's particles traced back to their ancestors.",
+        "Traced back, kin join at their ancestor.",
     )

@@ -8,6 +8,8 @@ from jumpscope_dna.diffusion.figures import Reference, gc_law, letter_counts
 from jumpscope_dna.targets import Target
 
 SAMPLES_A_PAGE = 12
+MOST_LETTERED = 20
+"""Longer sequences have cells too small for letters, and get a legend."""
 _SYMBOLS = np.array([*BASES, ""])
 _PALETTE: tuple[Colour, ...] = (*BASE_COLOURS, "data")
 
@@ -20,7 +22,11 @@ def base_grid(
     tokens: Tokens, faded: np.ndarray, rows: Axis, columns: Axis, ringed: np.ndarray | None = None
 ) -> TokenGrid:
     inks = np.where(tokens == MASK, Ink.HOLE, np.where(faded, Ink.SOFT, Ink.SOLID))
-    return TokenGrid(_SYMBOLS[tokens], inks, tokens, _PALETTE, rows, columns, ringed=ringed)
+    lettered = tokens.shape[1] <= MOST_LETTERED
+    legend = {} if lettered else {b: (Ink.SOLID, c) for b, c in zip(BASES, _PALETTE, strict=False)}
+    return TokenGrid(
+        _SYMBOLS[tokens], inks, tokens, _PALETTE, rows, columns, ringed=ringed, legend=legend
+    )
 
 
 def sample_grid(

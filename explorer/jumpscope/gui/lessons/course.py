@@ -57,6 +57,8 @@ class Course(QObject):
 
     def begin(self, lesson: Lesson | None, path: Path | None, stored: Lesson | None) -> None:
         """Take up a lesson, or none, leaving the screen as it is."""
+        if self.lesson is None:
+            self._editor.displaced.clear()
         self.lesson, self.path, self.stored = lesson, path, stored
         self.index, self.problem = None, ""
         self.past.clear()

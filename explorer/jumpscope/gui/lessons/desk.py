@@ -121,6 +121,8 @@ class Desk(QObject):
     def close_lesson(self) -> None:
         self.offering = False
         self.files.replace_with(None)
+        if self.course.lesson is None:
+            self.window.editor.give_back()
 
     def present(self) -> None:
         if self.course.slide is None:

@@ -120,4 +120,6 @@ class Grid(Canvas[G]):
         if self.view.ringed is not None:
             painter.setPen(self.pen("ink", 2.2 if self.cell(0, 0).width() > 12 else 1.3))
             for row, column in np.argwhere(self.view.ringed)[:MOST_TEXTS].tolist():
-                painter.drawRoundedRect(self.cell(row, column), 3, 3)
+                ring = self.cell(row, column)
+                inset = self.theme.px(2) * (min(ring.width(), ring.height()) > 20)
+                painter.drawRoundedRect(ring.adjusted(inset, inset, -inset, -inset), 3, 3)

@@ -46,7 +46,7 @@ class HeatmapWidget(Grid[Heatmap]):
         colours = self.colour_scale.colours(view.values, self.theme, "hole")
         colours[:, [name == "" for name in self.across.names or ()]] = self.theme.rgb("paper")
         self.paint_cells(painter, colours)
-        if size := self.text_size("−8.8" if np.any(view.values < 0) else "0.88", HEADING):
+        if size := self.text_size("−8.8" if np.any(view.values < 0) else "0.88 ", HEADING):
             texts = np.vectorize(_brief, otypes=[object])(view.values.astype(float))
             long = np.vectorize(len, otypes=[int])(texts) > 4
             self.paint_texts(painter, np.where(long, "", texts), readable_on(colours), size, False)

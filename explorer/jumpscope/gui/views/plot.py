@@ -59,8 +59,9 @@ class PlotWidget(Canvas[Plot]):
         painter.setPen(self.pen("hole"))
         heights = (round(self.py(y)) + 0.5 for y in self.ticks["left"])
         painter.drawLines([QLineF(area.left(), y, area.right(), y) for y in heights])
+        reach, dotted = self.theme.px(5), any(isinstance(n, Scatter) for n in self.view.layers)
         painter.save()
-        painter.setClipRect(area.adjusted(-4, -4, 4, 1))
+        painter.setClipRect(area.adjusted(-reach, -reach, reach, reach if dotted else 1))
         if x.selected is not None:
             left, right = (self.px(x.selected - x.offset + side) for side in (-0.5, 0.5))
             strip = QRectF(left, area.top(), max(right - left, 2), area.height())

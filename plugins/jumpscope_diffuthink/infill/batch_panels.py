@@ -18,6 +18,7 @@ MOST_BARS = 6
 LETTERS_ON_AXIS = 48
 """About how many fit under the bars."""
 MOST_ROWS = 200
+WRONG = "(all that are not sentences)"
 
 
 def _labels(fills: list[Fill], bars: int) -> list[str]:
@@ -56,6 +57,11 @@ def gap_tally(state: State, gap: list[int], posterior: Posterior | None) -> Plot
     return Plot(layers, Axis(ticks=names), Axis("share", (0, 1.08 * max(*proposed, *truth))))
 
 
+def _percent(share: float) -> float:
+    """To one decimal, unless that would make it 0."""
+    return round(100 * share, 1) or float(f"{100 * share:.1g}")
+
+
 def whole_fills(tokens: Tensor, posterior: Posterior | None) -> Table:
     everywhere = list(range(tokens.shape[1]))
     laws = [tally(tokens, everywhere)]
@@ -64,9 +70,14 @@ def whole_fills(tokens: Tensor, posterior: Posterior | None) -> Table:
     fills = dict.fromkeys(fill for law in laws for fill in law)
     shown = sorted(fills, key=lambda fill: -max(law.get(fill, 0) for law in laws))[:MOST_ROWS]
     rows: list[list[str | float]] = [
-        [printable(decode(fill, "_")), *(law.get(fill, 0.0) for law in laws)] for fill in shown
+        [printable(decode(fill, "_")), *(_percent(law.get(fill, 0)) for law in laws)]
+        for fill in shown
     ]
-    return Table(["text", "samples", "exact"][: len(laws) + 1], rows)
+    if posterior:
+        drawn, exact = laws
+        if wrong := sum(p for fill, p in drawn.items() if fill not in exact and MASK not in fill):
+            rows.insert(0, [WRONG, _percent(wrong), 0.0])
+    return Table(["text", "% of samples", "exact %"][: len(laws) + 1], rows)
 
 
 def samples(tokens: Tensor, selected: int) -> Table:

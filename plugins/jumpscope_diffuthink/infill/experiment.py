@@ -10,7 +10,7 @@ from jumpscope.kit.template import to_bytes
 from jumpscope_diffuthink import grammar, models
 from jumpscope_diffuthink.glyphs import byte_name, decode
 from jumpscope_diffuthink.infill import explanation, layout
-from jumpscope_diffuthink.infill.figures import measure
+from jumpscope_diffuthink.infill.figures import HEADLINES, measure
 from jumpscope_diffuthink.infill.focus import Beliefs, Focus
 from jumpscope_diffuthink.infill.params import (
     COMPARISONS,
@@ -38,6 +38,7 @@ class Infill(Experiment[InfillParams, State]):
     presets = PRESETS
     comparisons = COMPARISONS
     sweeps = SWEEPS
+    headlines = HEADLINES
 
     def prepare(self) -> None:
         params = self.params
@@ -77,7 +78,10 @@ class Infill(Experiment[InfillParams, State]):
                 f"the template has {size:,} bytes; this model takes 1 to {limit}", "template"
             )
         if MASK not in template:
-            raise InputError("the template has no holes; put ~ for each missing byte", "template")
+            raise InputError(
+                "the template has no holes; drag across words, or type ~ for each missing byte",
+                "template",
+            )
         return template
 
     def _predictor(self) -> Predictor:
@@ -88,7 +92,10 @@ class Infill(Experiment[InfillParams, State]):
         if not self.model.knows_grammar:
             raise InputError("networks can be true only for a model of the grammar", "networks")
         if self.posterior is None:
-            raise InputError(f"{NO_FIT}, so it has no true posterior", "template")
+            raise InputError(
+                f"{NO_FIT}; for your own text, choose the learned network and the stories model",
+                "template",
+            )
         return self.posterior
 
     def resolved(self) -> dict[str, float]:
@@ -158,7 +165,7 @@ class Infill(Experiment[InfillParams, State]):
     def show(self, state: State, selection: Selection) -> Iterable[Shown]:
         focus = self._focus(state, selection)
         if self.model.knows_grammar and self.posterior is None:
-            yield Notice(f"There is no exact answer: {NO_FIT}. The last four examples do.")
+            yield Notice(f"There is no exact answer: {NO_FIT}. For your own text, choose stories.")
         yield explanation.header(focus)
         network = self.model.network if self.params.networks == "learned" else None
         yield from layout.panels(focus, state, network, self.posterior)

@@ -11,6 +11,12 @@ from jumpscope_diffuthink.network import MASK
 
 Fill = tuple[int, ...]
 Law = Mapping[Fill, float]
+HEADLINES = {
+    "accuracy": "accuracy",
+    "distance": "distance",
+    "distinct_fraction": "distinct fills",
+    "utf8_fraction": "valid UTF-8",
+}
 
 
 def tally(texts: Tensor, positions: Sequence[int], weights: Tensor | None = None) -> Law:

@@ -62,12 +62,11 @@ class InfillParams(Params):
     )
     steps: int | None = param(
         None,
-        "The most network calls to spend. Fewer than the holes means several bytes at once.",
+        "The most network calls to spend: auto is one for each hole. Fewer commit several at once.",
         low=1,
         high=4096,
         log=True,
         slider=(1, 128),
-        unset="one a hole",
         live=True,
     )
     temperature: float = param(

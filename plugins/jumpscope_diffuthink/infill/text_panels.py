@@ -21,7 +21,6 @@ from jumpscope_diffuthink.infill.page import (
 from jumpscope_diffuthink.network import MASK, Denoiser
 
 MOST_ROWS = 48
-LONGEST_LINE = 72
 WIDE, NARROW = 33, 17
 """Bytes in a line."""
 LEGEND: dict[str, tuple[Ink, Colour]] = {
@@ -70,15 +69,13 @@ def text(focus: Focus) -> TokenGrid:
         _tips(last.guessed, _ranks(last, "discarded")),
     )
     whole = page(wrap(template.tolist(), WIDE), [upper, lower], focus.holes, "hole", LEGEND)
-    # A text that is too long for one line is cut down to its holes and the byte after each gap.
-    kept = ~given | np.roll(~given, 1) | (len(given) <= LONGEST_LINE)
     legend = {name: look for name, look in LEGEND.items() if look[0] != Ink.STRUCK}
-    line = page([np.flatnonzero(kept).tolist()], [upper], focus.holes, "hole", legend)
+    line = page([range(len(given))], [upper], focus.holes, "hole", legend)
     return replace(whole, line=line)
 
 
 def reveal_order(focus: Focus, steps: int) -> TokenGrid:
-    """A row a step and a column a hole; on a long run, the latest rows."""
+    """A row a step and a column a hole, with a blank between gaps; on a long run, the latest."""
     first = max(len(focus.turns) - MOST_ROWS, 0)
     shape = max(min(steps, MOST_ROWS), len(focus.turns) - first), len(focus.holes)
     names = np.full(shape, "", "U2")
@@ -89,8 +86,19 @@ def reveal_order(focus: Focus, steps: int) -> TokenGrid:
         names[row] = _names(turn.guessed[focus.holes])
         inks[row] = np.where(kept, Ink.SOLID, Ink.SOFT)
         colours[row, was_open & ~kept] = PROPOSED
-    rows = Axis("step", offset=first)
-    return TokenGrid(np.where(names == SPACE, "", names), inks, colours, PALETTE, rows, focus.axis)
+    breaks = np.flatnonzero(np.diff(focus.holes) > 1) + 1
+    ids = np.insert(np.arange(len(focus.holes)), breaks, -1)
+    ticks = ["" if hole < 0 else str(focus.holes[hole] + 1) for hole in ids]
+    return TokenGrid(
+        np.insert(np.where(names == SPACE, "", names), breaks, "", 1),
+        np.insert(inks, breaks, Ink.NONE, 1),
+        np.insert(colours, breaks, COMMITTED, 1),
+        PALETTE,
+        Axis("step", offset=first),
+        Axis("position", ticks=ticks, selected=ids.tolist().index(focus.hole)),
+        ids=np.tile(ids, (len(names), 1)),
+        selects="hole",
+    )
 
 
 def _shaded(

@@ -106,6 +106,26 @@ def test_the_panels_hold_the_exact_numbers(infill):
     assert drawn["Entropy"].layers[1].heights == pytest.approx([0.8813] * 3, abs=1e-4)
 
 
+def test_reveal_order_keeps_the_words_apart(infill):
+    result = infill(**HAT | {"template": "The ~~~ has lost ~~~ hat."}, samples=1, temperature=0)
+    order = views(result.experiment, result.state, hole=3)["Reveal order"]
+    assert "".join(cell or " " for cell in order.text[-1]) == "boy his"
+    assert order.ids[0].tolist() == [0, 1, 2, -1, 3, 4, 5]
+    assert order.columns.ticks[order.columns.selected] == "18"
+
+
+def test_whole_fills_begin_with_the_share_that_is_wrong(infill):
+    result = infill(**HAT, samples=200, steps=1)
+    wrong, hat, *_ = views(result.experiment, result.state)["Whole fills"].rows
+    assert wrong[1:] == pytest.approx([100 * (1 - result.report["accuracy"]), 0])
+    assert (hat[0], hat[2]) == ("The king has lost his hat.", 70)
+
+
+def test_a_space_is_named_among_the_candidates(infill):
+    result = infill(template="Once upon~a time", samples=1)
+    assert views(result.experiment, result.state)["Candidates"].x.ticks[0] == "space"
+
+
 def test_attention_is_a_distribution(infill, checkpoint):
     result = infill(model=checkpoint, template="ab~d", samples=1)
     assert views(result.experiment, result.state)["Layers"].values.sum(1) == pytest.approx([1, 1])

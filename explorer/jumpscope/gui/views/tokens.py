@@ -5,18 +5,48 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 
 from jumpscope.api import Ink, Selection, TokenGrid
+from jumpscope.gui.views.abridge import abridged, folded
+from jumpscope.gui.views.canvas import CENTRE
 from jumpscope.gui.views.colours import Swatch, paint_legend, under_legend
-from jumpscope.gui.views.grid import Grid, readable_on
+from jumpscope.gui.views.grid import SMALLEST_TEXT, Grid, readable_on
 
 LARGEST_TEXT = 30
 TINT = 0.22
+LEGIBLE_CELL = 12
+MOST_SQUEEZED = 600
+"""Cells, in a grid whose letters may touch their edges."""
+HANGING = 0.68
+"""The share of its row that a struck cell takes in running text, which ties it to the row above."""
 
 
 class TokenGridWidget(Grid[TokenGrid]):
+    _lines: TokenGrid | None = None
+    """The view as it was given, if it is lanes' lines stacked."""
+
+    def draw(self, view: TokenGrid) -> None:
+        stacked = view.columns.ticks == () and bool(view.rows.ticks)
+        self._lines = view if stacked else None
+        super().draw(self._fitted(view) if stacked else view)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._lines is None:
+            super().resizeEvent(event)
+        else:
+            self.draw(self._lines)
+
+    def _fitted(self, lines: TokenGrid) -> TokenGrid:
+        cell, names = self.theme.px(LEGIBLE_CELL), lines.rows.ticks or ()
+        margin = min(self._widest(names), self.width() / 3) + 1.5 * cell
+        most = max(int((self.width() - margin) / cell), 1)
+        height = under_legend(self, list(lines.legend), QRectF(self.rect())).height()
+        short = abridged(lines, most)
+        bands = min(-(-short.text.shape[1] // most), int(height / cell / len(names)))
+        return folded(abridged(lines, most * bands), bands) if bands > 1 else short
+
     @property
     def shape(self) -> tuple[int, int]:
         rows, columns = self.view.text.shape
@@ -45,23 +75,47 @@ class TokenGridWidget(Grid[TokenGrid]):
             return
         table = np.array([self._shades(colour) for colour in view.palette])
         shades = table[view.colours.astype(int), view.inks]
-        self.paint_cells(painter, shades[:, :, 0])
-        lengths = np.strings.str_len(view.text.astype(str))
+        struck = view.inks == Ink.STRUCK
+        hanging = struck & (view.columns.ticks == ())
+        paper = self.theme.rgb("paper")
+        self.paint_cells(painter, np.where(hanging[..., None], paper, shades[:, :, 0]))
+        lengths = np.strings.str_len(view.text.astype(str)) * ~hanging
         # Single letters keep their size beside longer labels.
-        for chosen, widest in (
-            (lengths == 1, "G"),
-            (lengths > 1, view.text.flat[lengths.argmax()]),
+        for chosen, size in (
+            (lengths == 1, self.letter_size),
+            (lengths > 1, self.text_size(view.text.flat[lengths.argmax()], LARGEST_TEXT)),
         ):
-            if chosen.any() and (size := self.text_size(widest, LARGEST_TEXT)):
+            if chosen.any() and size:
                 texts = np.where(chosen, view.text, "")
                 self.paint_texts(painter, texts, shades[:, :, 1], size, bold=True)
-        for row, column in np.argwhere(view.inks == Ink.STRUCK).tolist():
-            self._strike(painter, self.cell(row, column), view.palette[view.colours[row, column]])
+        for row, column in np.argwhere(struck).tolist():
+            cell = self.cell(row, column)
+            if hanging[row, column]:
+                cell.adjust(1, 1, -1, (HANGING - 1) * cell.height())
+                self._hang(painter, cell, view.text[row, column], shades[row, column])
+            self._strike(painter, cell, view.palette[view.colours[row, column]])
         self.paint_marks(painter)
         swatches: dict[str, Swatch] = {
             name: partial(self._swatch, ink, colour) for name, (ink, colour) in view.legend.items()
         }
         paint_legend(painter, self, swatches)
+
+    @property
+    def letter_size(self) -> float | None:
+        """Letters give up their margins before they give way to bare colour."""
+        cell = self.cell(0, 0)
+        squeezed = min(1.15 * cell.width(), 0.85 * cell.height(), self.theme.px(12))
+        fits = squeezed >= SMALLEST_TEXT and self.view.text.size <= MOST_SQUEEZED
+        roomy = self.text_size("G", LARGEST_TEXT) or 0
+        return max(roomy, fits * squeezed / self.theme.zoom) or None
+
+    def _hang(self, painter: QPainter, cell: QRectF, text: str, shades: NDArray[Any]) -> None:
+        ground, ink = (QColor(*shade) for shade in shades.astype(int).tolist())
+        painter.fillRect(cell, ground)
+        if size := self.letter_size if len(text) == 1 else self.text_size(text, LARGEST_TEXT):
+            painter.setFont(self.theme.font(min(0.85 * size, cell.height() / self.theme.zoom)))
+            painter.setPen(ink)
+            painter.drawText(cell, CENTRE | Qt.TextFlag.TextDontClip, text)
 
     def _strike(self, painter: QPainter, cell: QRectF, colour: str) -> None:
         inner = cell.adjusted(2, cell.height() / 5, -2, -cell.height() / 5)

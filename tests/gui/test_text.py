@@ -2,11 +2,14 @@ from itertools import product
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from jumpscope.api import Ink
+from jumpscope.api import Axis, Ink, TokenGrid
+from jumpscope.gui.controls.ruler import HINT
+from jumpscope.gui.views.abridge import abridged, folded
+from jumpscope.gui.views.tokens import TokenGridWidget
 
 
 @pytest.fixture
@@ -25,11 +28,13 @@ def across(explorer, ruler, first, last):
 
 def test_type_a_sentence_punch_holes_and_play(explorer, editor):
     explorer.set("template", "Once upon a time there was a little girl.")
-    assert "no holes" in explorer.error("template")
+    assert (explorer.error("template"), editor.ruler.hint) == ("", HINT)
+    explorer.set("samples", 3)
+    assert editor.box.text() == "Once upon a time there was a little girl."
     across(explorer, editor.ruler, 6, 7)
     across(explorer, editor.ruler, 33, 32)
     assert template(explorer) == "Once u~~n a time there was a lit~~e girl."
-    assert explorer.error("template") == ""
+    assert (explorer.error("template"), editor.ruler.hint) == ("", "")
     explorer.set("temperature", 0)
     explorer.seek(2)
     explorer.press("Space")
@@ -53,6 +58,19 @@ def test_an_accent_takes_two_holes_and_comes_back(explorer, editor):
     assert (template(explorer), editor.count.text()) == ("caf~~ ~", "7 bytes\n3 holes")
     across(explorer, editor.ruler, 3, 3)
     assert template(explorer) == "café ~"
+
+
+def test_the_ruler_shows_what_is_hidden_only_under_the_mouse(editor):
+    ruler = editor.ruler
+
+    def hidden():
+        return "".join(ruler.lettering(piece) for piece in editor.pieces if piece.hidden)
+
+    assert hidden() == ""
+    QTest.mouseMove(ruler, ruler.box(3).center().toPoint())
+    assert hidden() == "littlegirlLily"
+    QApplication.sendEvent(ruler, QEvent(QEvent.Type.Leave))
+    assert hidden() == ""
 
 
 def test_a_drag_in_the_box_punches_too(explorer, editor):
@@ -139,3 +157,42 @@ def test_lanes_stack_their_texts(explorer):
     committed = dict(zip(text.rows.ticks, text.inks == Ink.SOLID, strict=True))
     assert [row.sum() for row in committed.values()] == [4] * 4
     assert np.flatnonzero(committed["left_to_right"]).tolist() == [4, 5, 6, 7]
+
+
+def stacked(text):
+    """Two lanes of `text`, whose capitals are the holes."""
+    cells = np.array([list(text)] * 2)
+    holes = np.strings.isupper(cells)
+    inks, ids = np.where(holes, Ink.SOLID, Ink.PLAIN), np.where(holes, holes.cumsum(1) - 1, -1)
+    axes = Axis(ticks=["original", "forced"]), Axis(ticks=())
+    return TokenGrid(cells, inks, 0 * inks, ["accent"], *axes, ids=ids, selects="hole")
+
+
+def test_plain_text_gives_way_to_the_holes():
+    lines = stacked("once upon a TIME there was a little GIRL.")
+    assert abridged(lines, 41) is lines
+    assert "".join(abridged(lines, 21).text[1]) == "… a TIME th…le GIRL."
+    assert "".join(abridged(lines, 1).text[0]) == "…TIME…GIRL."
+    bands = folded(stacked("ABCDE"), 2)
+    assert bands.ids.tolist() == [[0, 1, 2]] * 2 + [[3, 4, -1]] * 2
+    assert bands.rows.ticks == ["original", "forced"] * 2
+
+
+@pytest.mark.parametrize("text", ["the students were very TIRED after the lecture.", "AB c" * 20])
+def test_stacked_lanes_keep_their_letters_in_a_small_panel(explorer, qtbot, text):
+    widget = TokenGridWidget(explorer.window.theme)
+    qtbot.addWidget(widget)
+    widget.show()
+    widget.draw(stacked(text))
+    for width in (380, 1500):
+        widget.resize(width, 140)
+        assert widget.letter_size >= 10
+        assert (widget.view.inks == Ink.SOLID).sum() == 2 * sum(map(str.isupper, text))
+    assert "".join(widget.view.text[0]) == text
+
+
+def test_lanes_with_different_words_need_no_names(explorer):
+    explorer.open("text.infill", samples=1, template="a ~~ is")
+    explorer.ask("fork")
+    explorer.set("template", "a ~~ am")
+    assert list(explorer.view("Text").rows.ticks) == ["", ""]

@@ -1,10 +1,13 @@
-"""A text with a cell for each of its bytes, to drag across."""
+"""A text with a cell for each of its bytes, to drag across.
+
+What a hole hides is shown only under the mouse, so that a hall can guess it.
+"""
 
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,7 +16,8 @@ from jumpscope.gui.widgets import plain_tip
 from jumpscope.kit.template import Piece, punched
 
 MOST_PIECES = 400
-WIDEST_CELL, CELL_HEIGHT, SCALE_HEIGHT = 26, 26, 13
+WIDEST_CELL, CELL_HEIGHT, SCALE_HEIGHT = 26, 25, 15
+HINT = "Drag across words to punch holes"
 CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
 
 
@@ -27,6 +31,7 @@ class ByteRuler(QWidget):
         self._pieces: Sequence[Piece] = []
         self._starts = [0]
         self._drag: tuple[int, int] | None = None
+        self._peeking = False
         self.setFixedHeight(theme.px(CELL_HEIGHT + SCALE_HEIGHT))
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -66,7 +71,8 @@ class ByteRuler(QWidget):
         place = self._place(event.position())
         if self._drag:
             self._drag = self._drag[0], place
-            self.update()
+        self._peeking = self._over_text(event.position())
+        self.update()
         self.setToolTip(
             plain_tip(self.describe(place) if self._over_text(event.position()) else "")
         )
@@ -75,6 +81,21 @@ class ByteRuler(QWidget):
         chosen, self._drag = self._chosen, None
         if chosen:
             self.dragged.emit(chosen)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._peeking = False
+        self.update()
+
+    @property
+    def hint(self) -> str:
+        """What to do about a text without holes. One too long to show may have some later."""
+        whole = 0 < len(self._pieces) < MOST_PIECES
+        return HINT if whole and not any(piece.hidden for piece in self._pieces) else ""
+
+    def lettering(self, piece: Piece) -> str:
+        if piece.hidden and not (self._peeking or self._drag):
+            return ""
+        return piece.character if piece.character.isprintable() else "·"
 
     def describe(self, place: int) -> str:
         piece, first = self._pieces[place], self._starts[place] + 1
@@ -90,7 +111,10 @@ class ByteRuler(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for place, piece in enumerate(punched(self._pieces, self._chosen)):
                 self._paint_piece(painter, piece, self.box(place))
-            self._paint_scale(painter)
+            if self.hint:
+                self._paint_hint(painter)
+            else:
+                self._paint_scale(painter)
 
     def _paint_piece(self, painter: QPainter, piece: Piece, box: QRectF) -> None:
         theme, unit = self._theme, self._unit
@@ -101,8 +125,13 @@ class ByteRuler(QWidget):
         painter.drawRoundedRect(box.adjusted(gap, 0, -gap, 0), 3 * gap, 3 * gap)
         painter.setFont(theme.font(min(15, 1.15 * unit / theme.zoom)))
         painter.setPen(theme.colour("accent", 0.75) if piece.hidden else theme.colour("ink"))
-        visible = piece.character.isprintable()
-        painter.drawText(box, CENTRE, piece.character if visible else "·")
+        painter.drawText(box, CENTRE, self.lettering(piece))
+
+    def _paint_hint(self, painter: QPainter) -> None:
+        painter.setFont(self._theme.font(12, bold=True))
+        painter.setPen(self._theme.colour("accent"))
+        place = self.rect().adjusted(self._theme.px(4), 0, 0, 0)
+        painter.drawText(place, Qt.AlignmentFlag.AlignBottom, self.hint)
 
     def _paint_scale(self, painter: QPainter) -> None:
         """Every tenth byte's number; under a longer character, its bytes."""
@@ -112,7 +141,7 @@ class ByteRuler(QWidget):
         for piece, start in zip(self._pieces, self._starts, strict=False):
             for place, byte in enumerate(piece.character.encode() or b"~", start):
                 cell = QRectF(place * unit, theme.px(CELL_HEIGHT), unit, theme.px(SCALE_HEIGHT))
-                if piece.size > 1 and spelled:
+                if piece.size > 1 and spelled and self.lettering(piece):
                     painter.setPen(theme.colour("accent"))
                     painter.drawText(cell, CENTRE, f"{byte:02X}")
                 elif place == 0 or place % 10 == 9:

@@ -20,12 +20,16 @@ def _units(text: str) -> int:
 
 
 class TemplateControl(TypedControl):
-    """It remembers what each hole hid, so that the text can be shown again."""
+    """It remembers what each hole hid, so that the text can be shown again.
+
+    A text without holes is not ready to run: it waits here, and the ruler says what to do.
+    """
 
     def __init__(self, setting: Setting, theme: Theme) -> None:
         super().__init__(setting, theme)
         self.pieces: list[Piece] = []
         self._seed, self._dragging = 0, False
+        self._value: str | None = None
         self._known = {join(pieces): pieces for pieces in map(bracketed, setting.control.examples)}
         self.box.setPlaceholderText("Type a sentence, then drag across it to punch holes")
         self.box.textEdited.connect(self._follow)
@@ -60,12 +64,20 @@ class TemplateControl(TypedControl):
         self.setLayout(column(top, row(self.ruler, self.count), gap=theme.px(5)))
 
     def set_value(self, value: Any) -> None:
+        waiting, self._value = self.ruler.hint and value == self._value, value
+        if waiting:
+            return
         if not self.box.isModified() and (value != self.box.text() or not self.pieces):
             super().set_value(value)
             if value in self._known:
                 self._show(self._known[value])
             else:
                 self._follow(value)
+
+    def _take(self) -> None:
+        if self.ruler.hint:
+            self.box.setModified(False)
+        super()._take()
 
     def _follow(self, template: str) -> None:
         try:
@@ -87,7 +99,8 @@ class TemplateControl(TypedControl):
         self._show(pieces)
         self.box.setText(join(pieces))
         self.box.setCursorPosition(0)
-        self.changed.emit(join(pieces))
+        if not self.ruler.hint:
+            self.changed.emit(join(pieces))
 
     def _punch(self, chosen: range) -> None:
         self._give(punched(self.pieces, chosen))

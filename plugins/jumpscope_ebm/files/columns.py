@@ -13,6 +13,7 @@ BITSTRING = re.compile("[01]+")
 SPELT_BIT = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?|(true)|false", re.IGNORECASE)
 NO_BITS = str.maketrans("", "", "01")
 LABEL_NAMES = {"label", "labels", "class", "target", "digit", "category", "id", "index"}
+SHORTEST_SERIES = 3
 MOSTLY = 0.9
 """A column with this share of bits holds bits, so that anything else in it is a mistake."""
 
@@ -84,10 +85,21 @@ def find_layout(
         bits = [place for place in free if solid and solid[0] <= place <= solid[-1]]
         if len(free) - len(bits) > 3 or not bits:
             raise InputError("its columns are not all 0 or 1; threshold the values first", "data")
+        if chosen is None:
+            bits = _numbered_series(bits, names)
     others = [place for place in range(width) if place not in bits]
     # Of several spare columns, the label is the one that repeats the most.
     likeliest = min(others, key=lambda p: len({cells[p] for cells in sample}), default=None)
     return Layout(names, bits, likeliest if chosen is None else chosen)
+
+
+def _numbered_series(places: list[int], names: Cells) -> list[int]:
+    """`places`, less an odd one out at either edge of a series such as p0 ... p63, is_three."""
+    forms = {place: re.sub(r"\d+", "0", names[place].casefold()) for place in places}
+    usual = forms[places[len(places) // 2]]
+    series = [place for place in places if forms[place] == usual]
+    unbroken = set(places[1:-1]) <= set(series)
+    return series if unbroken and "0" in usual and len(series) >= SHORTEST_SERIES else places
 
 
 def _place(wanted: str, names: Cells, field: str) -> int:

@@ -107,6 +107,11 @@ LAYOUTS = {
     "numbered columns": ("0 1 2 3 4 5", lambda row, label: " ".join(row)),
     "columns and label": ("", lambda row, label: " ".join([*row, label])),
     "named binary label": ("Class a b c d e f", lambda row, label: " ".join(["1", *row])),
+    "odd one last": ("p0 p1 p2 p3 p4 p5 is_3", lambda row, label: " ".join([*row, "1"])),
+    "odd one first": ("y 0 1 2 3 4 5", lambda row, label: " ".join(["1", *row])),
+    "odd ones at both edges": ("ok x1 x2 x3 x4 x5 x6 y1", lambda row, _: " ".join(f"1{row}0")),
+    "two series": ("a1 a2 a3 a4 b1 b2", lambda row, label: " ".join(row)),
+    "no series": ("red hot big old wet x1", lambda row, label: " ".join(row)),
     "floats": ("", lambda row, label: " ".join(f"{bit}.0" for bit in row)),
     "exponents": ("", lambda row, label: " ".join(f"{bit}E+00" for bit in row)),
     "truth values": ("", lambda row, label: " ".join(str(bit == "1") for bit in row)),
@@ -140,6 +145,14 @@ def test_a_label_is_found_in_a_file_that_is_sorted_by_it(write):
     table = read_bits(write("".join(f"0,1,1,0,{n // 150}\n" for n in range(450))))
     assert table.rows.shape == (450, 4)
     assert table.labels == {"0": 150, "1": 150, "2": 150}
+
+
+def test_the_odd_column_is_the_label_unless_the_user_names_another(write):
+    path = write("p0,p1,p2,bias,is_three\n0,1,1,1,0\n1,0,0,1,1\n")
+    assert as_strings(read_bits(path, label="is_three")) == ["0111", "1001"]
+    table = read_bits(write("p0,p1,p2,is_three\n0,1,1,0\n1,0,0,1\n"))
+    assert as_strings(table) == ["011", "100"]
+    assert table.layout.names[table.layout.label] == "is_three"
 
 
 def test_the_user_chooses_where_a_file_is_ambiguous(write):

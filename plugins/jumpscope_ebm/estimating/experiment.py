@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal
 
 from jumpscope.api import Experiment, Notice, Selection, Shown, Sweep, param
@@ -87,6 +88,7 @@ class Partition(Experiment[PartitionParams, int]):
     presets = _PRESETS
     comparisons = _COMPARISONS
     sweeps = _SWEEPS
+    alarms = MappingProxyType({"weights_collapsed": "weights collapsed"})
     pace = 10
 
     def prepare(self) -> None:

@@ -147,11 +147,17 @@ class _Moment:
 def show(race: Race, round_: int, truth: Truth, exact: Solution, uniform: bool) -> Iterator[Shown]:
     now = _Moment(race, round_, truth, exact)
     yield now.equation(uniform)
-    yield Panel(LADDER, partial(now.ladder, "log_z"), "Small steps in β stay on the truth.")
-    yield Panel(DRAWS, partial(now.draws, "log_z"), "One leap; the band is two errors wide.")
+    estimators = [
+        Panel(LADDER, partial(now.ladder, "log_z"), "Small steps in β stay on the truth."),
+        Panel(DRAWS, partial(now.draws, "log_z"), "One leap; the band is two errors wide."),
+    ]
+    yield from reversed(estimators) if uniform else estimators
     yield Panel("Answers", now.table, "Each with its own standard error.")
-    yield Panel("Annealed entropy", partial(now.ladder, "entropy"), "log Z + β × mean energy.")
-    yield Panel("Uniform entropy", partial(now.draws, "entropy"), "No true entropy is below 0.")
+    entropies = [
+        Panel("Annealed entropy", partial(now.ladder, "entropy"), "log Z + β × mean energy."),
+        Panel("Uniform entropy", partial(now.draws, "entropy"), "No true entropy is below 0."),
+    ]
+    yield from reversed(entropies) if uniform else entropies
     yield Panel("Energies seen", now.energies, "Z is carried by states near the exact mean.")
     yield Panel("Effective draws", now.effective, "The share that carry the weight.", extra=True)
     yield Panel(

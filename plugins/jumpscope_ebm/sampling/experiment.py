@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from jumpscope.api import Experiment, Explanation, InputError, Selection, Shown
@@ -36,6 +37,7 @@ class Sample(Experiment[SampleParams, Walk]):
     presets = PRESETS
     comparisons = COMPARISONS
     sweeps = SWEEPS
+    alarms = MappingProxyType({"chains_disagree": "chains disagree"})
     headlines = figures.HEADLINES
     kind = "chain"
 

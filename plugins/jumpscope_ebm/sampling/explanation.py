@@ -1,6 +1,7 @@
 """Why a bit flipped: each sampler's equation, with the numbers that its kernel used."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,18 +12,19 @@ from jumpscope_ebm.pictures import signed
 from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, REVERSE, Focus
 from jumpscope_ebm.tally import ENERGY
 
-NAMED_SITES = 6
+NAMED_SITES = 4096
 EQUALS, TIMES = Term("=", "="), Term(r"\times", "×")
 
 
-def equation(focus: Focus, hide_later_stages: bool = True) -> Formula:
+def equation(focus: Focus) -> Formula:
+    """Of the selected chain's next transition, as far as slow motion has got."""
     move = focus.move
     if move is None:
         return _boltzmann(focus)
     if move.rule in ("gibbs", "block"):
         return _conditional(focus, move)
     formula = _metropolis(focus, move)
-    if not hide_later_stages or focus.reached(ACCEPTANCE):
+    if focus.reached(ACCEPTANCE):
         return formula
     terms = [
         Term(t.tex, "?", t.meaning, t.panel) if t.panel and not focus.reached(t.panel) else t
@@ -79,9 +81,7 @@ def _conditional(focus: Focus, move: Move) -> Formula:
         Term(")", ")"),
     ]
     outcome = "flips" if flipped else "stays"
-    return Formula(
-        terms, f"Chain {focus.chain + 1}, step {focus.walk.done + 1:,}: bit {site + 1} {outcome}"
-    )
+    return Formula(terms, f"Chain {focus.chain + 1}'s next move: bit {site + 1} {outcome}")
 
 
 def _proposed(move: Move) -> str:
@@ -91,28 +91,39 @@ def _proposed(move: Move) -> str:
 
 def _metropolis(focus: Focus, move: Move) -> Formula:
     assert move.reverse is not None
-    tuning, about = focus.kernel.tuning, "The chance that the proposal is taken."
-    chance = Term("A", signed(float(move.acceptance)), about, ACCEPTANCE)
+    about = "The chance that the proposal passes the test."
+    chance = Term("A", signed(focus.trial(move).chance), about, ACCEPTANCE)
     forth, back = move.log_chance(move.forward), move.log_chance(move.reverse)
     gain = _exp(-focus.beta * float(move.change))
+    ways = f"The chance of proposing the way back, {_exp(back)}, over that of this, {_exp(forth)}."
     test = [
         Term(r"\min(1,", "min(1,"),
         Term(r"e^{-\beta \Delta E}", gain, "How much likelier the proposed state is.", REVERSE),
         TIMES,
-        Term(r"q(x \mid x')", _exp(back), "The chance of proposing the way back.", REVERSE),
-        Term("/", "/"),
-        Term(r"q(x' \mid x)", _exp(forth), "The chance of this proposal.", PROPOSAL),
+        Term(r"q_\mathrm{back} / q", _exp(back - forth), ways, REVERSE),
         Term(")", ")"),
     ]
-    terms = [chance, EQUALS, *(test if tuning.corrected else [Term("1", "1", "No test is made.")])]
-    if move.rule == "gwg" and tuning.laziness:
-        lazy = "One minus the laziness, which keeps the chain from being periodic."
-        terms += [TIMES, Term(r"(1 - \lambda)", signed(1 - tuning.laziness), lazy)]
-    note = (
-        f"Chain {focus.chain + 1}, β = {focus.beta:.4g}: {_proposed(move)} "
-        f"{'accepted' if move.accepted else 'refused'} on a draw of {float(move.accept_draw):.2f}"
-    )
-    return Formula(terms, note)
+    if not focus.kernel.tuning.corrected:
+        test = [Term("1", "1", "No test is made.")]
+    note = f"Chain {focus.chain + 1}'s next move: {_proposed(move)} {_outcome(focus, move)}"
+    return Formula([chance, EQUALS, *test], note)
+
+
+def _outcome(focus: Focus, move: Move) -> str:
+    if move.accepted:
+        return "accepted"
+    return "skipped by laziness" if focus.trial(move).skipped else "refused"
+
+
+def _second_draw(focus: Focus, move: Move) -> str:
+    """The inspector's bar holds the draw that proposes; this tells of the one that tests."""
+    trial = focus.trial(move)
+    if trial.skipped:
+        return "The draw proposes; this step was lazy, so nothing flipped."
+    if not focus.kernel.tuning.corrected:
+        return "The draw proposes, and with no test that is accepted."
+    side = "below A: accepted" if move.accepted else "above A: refused"
+    return f"The draw proposes; a second, {trial.draw:.2f}, is {side}."
 
 
 def explain(focus: Focus) -> Explanation | None:
@@ -120,7 +131,11 @@ def explain(focus: Focus) -> Explanation | None:
     move = focus.move
     if move is None:
         return None
-    site, formula = _site(focus, move), equation(focus, hide_later_stages=False)
+    site = _site(focus, move)
+    if move.reverse is None:
+        formula = replace(_conditional(focus, move), note="The draw decides; there is no test.")
+    else:
+        formula = replace(_metropolis(focus, move), note=_second_draw(focus, move))
     title = f"Chain {focus.chain + 1}, bit {site + 1}"
     if focus.walk.forced and focus.walk.forced.chain == focus.chain:
         title += ", as it would have gone unforced"
@@ -146,7 +161,7 @@ def explain(focus: Focus) -> Explanation | None:
 def _choice_of_site(
     focus: Focus, move: Move, site: int, title: str, formula: Formula
 ) -> Explanation:
-    """The likeliest sites by name, and the runs between them lumped, so that order is kept."""
+    """Every site by name. Of very many, the runs between the likeliest are lumped, in order."""
     chances = move.forward.double().numpy()
     named = np.append(np.argsort(-chances, kind="stable")[:NAMED_SITES], site)
     cuts = np.unique([0, len(chances), *named, *(named + 1)]).tolist()
@@ -154,7 +169,7 @@ def _choice_of_site(
     return Explanation(
         title,
         formula,
-        [f"bit {b}" if b == a + 1 else f"bits {a + 1}–{b}" for a, b in runs],
+        [f"bit {b}" if b == a + 1 else f"any of bits {a + 1}–{b}" for a, b in runs],
         [float(chances[a:b].sum()) for a, b in runs],
         cuts.index(site),
         float(move.site_draw),

@@ -63,7 +63,8 @@ def distances(focus: Focus, law: Floats) -> View:
         bias = distance(known[1].stationary.numpy(), law)
         layers.append(Rule(y=bias, label="its limit", colour="warning"))
     low = max(float(floor[-1]) / 3, 1e-6)
-    return Plot(layers, Axis("transitions", (1, reach), log=True), Axis("TV", (low, 1), log=True))
+    across = Axis("transitions", (1, reach), log=True)
+    return Plot(layers, across, Axis("total variation", (low, 1), log=True))
 
 
 def matrix(focus: Focus) -> View:

@@ -93,7 +93,9 @@ def warning(focus: Focus) -> Notice | None:
     if focus.schedule.anneals or focus.slow:
         return None
     if len(focus.walk.chains.bits) == 1:
-        return Notice("One chain cannot tell whether it is stuck, so it gets no error bar.")
+        # Where the exact mean is known, the traces' captions set the chain's claim beside it.
+        alone = Notice("One chain cannot tell whether it is stuck. Add chains to find out.")
+        return alone if math.isnan(focus.exact.mean_energy) else None
     if not focus.had_time:
         return None
     name, worst = max(zip(QUANTITIES, focus.estimates, strict=True), key=lambda e: e[1].r_hat)

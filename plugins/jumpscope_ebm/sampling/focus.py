@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -23,6 +24,18 @@ STAGES = GRADIENT, PROPOSAL, REVERSE, ACCEPTANCE = (
     "Acceptance",
 )
 """The parts of a step in slow motion, which are also the titles of their panels."""
+
+
+class Trial(NamedTuple):
+    """The test of a proposal, which is taken if `draw` is below `chance`."""
+
+    chance: float
+    draw: float
+
+    @property
+    def skipped(self) -> bool:
+        """A lazy step stays put, whatever was proposed."""
+        return self.draw >= 1
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,11 @@ class Focus:
     def move(self) -> Move | None:
         """The selected chain's next transition, worked out by the kernel itself."""
         return self.kernel.inspect(self.walk.chains, self.beta, self.walk.done, self.chain)
+
+    def trial(self, move: Move) -> Trial:
+        """GWG's one draw decides both laziness and the test; this is the test's share of it."""
+        busy = 1 - self.kernel.tuning.laziness if move.rule == "gwg" else 1
+        return Trial(float(move.acceptance) / busy, float(move.accept_draw) / busy)
 
     @property
     def had_time(self) -> bool:

@@ -61,7 +61,7 @@ def _panels(focus: Focus, params: SampleParams, law: Floats | None) -> Iterator[
     yield Panel(CHAINS, partial(moves.chains, focus), "Click a bit to flip it.", width=width)
     captions = {
         GRADIENT: f"{chain}: below 0, a flip goes downhill.",
-        PROPOSAL: f"{chain}'s next move is marked.",
+        PROPOSAL: f"Marked: what {chain.lower()} will try next.",
         REVERSE: "The same, seen from the proposed state.",
         ACCEPTANCE: "Taken if the draw falls below the bar.",
     }

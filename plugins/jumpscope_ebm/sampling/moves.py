@@ -1,5 +1,6 @@
 """The panels that show the chains' states and one chain's next move."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -7,13 +8,16 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Axis, Bars, Colour, Images, Lines, Message, Plot, Rule, Scatter, View
+from jumpscope.kit.draws import Draws
 from jumpscope_ebm.kernels.records import Move
+from jumpscope_ebm.partition import uniform_bits
 from jumpscope_ebm.pictures import as_pictures, first_few
 from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, STAGES, Focus
 from jumpscope_ebm.sampling.walk import NEVER
 
 BARS_UP_TO = 12
-TAYLOR_WORK = 2**21
+TAYLOR_WORK = 2**20
+BACKGROUND_DOTS = 80
 
 
 def chains(focus: Focus) -> Images:
@@ -42,7 +46,7 @@ def stage(focus: Focus, name: str) -> View:
     if not focus.reached(name):
         return Message(f"Stage {STAGES.index(name) + 1} of {len(STAGES)} is still to come.")
     if name == ACCEPTANCE:
-        return _acceptance(move)
+        return _acceptance(focus, move)
     if name == GRADIENT:
         return _by_site(focus, move, move.flips, "flip energy", "signed")
     chances = move.forward if name == PROPOSAL else move.reverse
@@ -63,7 +67,7 @@ def _by_site(
             Axis(label, (0, 1.1) if scale == "linear" else None),
         )
     shape = focus.energy.shape
-    few = scale == "linear" and int(marked.sum()) <= 32
+    few = int(marked.sum()) <= 32
     # One scale for both directions, so that they can be compared.
     both = move.forward if move.reverse is None else move.forward.maximum(move.reverse)
     top = 2.0 ** float(both.max().clamp(min=1e-9).log2().ceil())
@@ -77,8 +81,10 @@ def _by_site(
     )
 
 
-def _acceptance(move: Move) -> Plot:
-    chance, draw = float(move.acceptance), float(move.accept_draw)
+def _acceptance(focus: Focus, move: Move) -> View:
+    chance, draw = trial = focus.trial(move)
+    if trial.skipped:
+        return Message("A lazy step: now and then the chain stays put, with no test.")
     verdict: tuple[str, Colour] = ("accepted", "green") if move.accepted else ("refused", "red")
     bar = Bars([chance], label=verdict[0], colour=verdict[1], numbered=True)
     layers = [bar, Rule(y=draw, label="the draw", colour="amber")]
@@ -103,18 +109,22 @@ def taylor(focus: Focus) -> Plot:
     energy = focus.energy
     dots = min(max(TAYLOR_WORK // energy.width, 8), 256)
     sites = torch.arange(0, energy.bits, -(-energy.bits // dots), device=focus.bits.device)
-    others = focus.walk.chains.bits[: min(dots // len(sites) - 1, 16)]
-    states = torch.cat([focus.bits[None], others.to(energy.dtype)])
+    count = min(dots // len(sites), 1 + BACKGROUND_DOTS // len(sites))
+    shown = torch.cat([focus.bits[None], focus.walk.chains.bits[: count - 1].to(energy.dtype)])
+    # States that never change help to set the axes, which then hold still as the chains move.
+    fixed = uniform_bits(energy, Draws(0, focus.bits.device), count, "axes")
+    states = torch.cat([shown, fixed.to(energy.dtype)])
     true = torch.stack([energy.flip_energies(bits, sites) for bits in states])
     guessed = energy.taylor(states)[1][:, sites]
     reach = float(torch.cat([true, guessed]).abs().max()) or 1.0
-    ends = 2.0 ** np.ceil(np.log2(1.05 * reach)) * np.array([-1, 1])
+    reach = 2.0 ** (math.ceil(2 * math.log2(1.02 * reach)) / 2)
+    ends, others = (-reach, reach), slice(1, len(shown))
     layers = [
         Lines(ends, ends, colour="truth"),
-        Scatter(true[1:].flatten(), guessed[1:].flatten(), colour="data"),
+        Scatter(true[others].flatten(), guessed[others].flatten(), colour="data"),
         Scatter(true[0], guessed[0], selects="site" if len(sites) == energy.bits else None),
     ]
-    return Plot(layers, Axis("true flip energy"), Axis("by the gradient"))
+    return Plot(layers, Axis("true flip energy", ends), Axis("by the gradient", ends))
 
 
 def lowest(focus: Focus) -> View:

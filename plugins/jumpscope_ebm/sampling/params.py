@@ -143,9 +143,14 @@ COMPARISONS: dict[str, list[dict[str, Any]]] = {
 }
 
 _BETAS = [round(0.1 * n, 1) for n in range(11)]
-_QUICK = {"slow_motion": False, "beta_end": None, "steps": 2000}
+_QUICK = {"slow_motion": False, "beta_end": None, "burn_in": None, "steps": 2000}
+_LATTICE = {"energy": "ising", "size": 12, "coupling": 1.0, "field": 0.0}
+_SETTLED = _QUICK | {"sampler": "block", "chains": 16, "burn_in": 1000, "steps": 1000}
 SWEEPS = {
-    "Energy against β": Sweep("beta", _BETAS, "mean_energy", settings=_QUICK),
+    "A lattice's energy against β": Sweep(
+        "beta", _BETAS, "mean_energy", settings=_LATTICE | _SETTLED
+    ),
+    "This sampler's energy against β": Sweep("beta", _BETAS, "mean_energy", settings=_QUICK),
     "Disagreement against β": Sweep("beta", _BETAS, "r_hat", settings=_QUICK),
     "DMALA's acceptance against its step size": Sweep(
         "step_size",

@@ -12,6 +12,7 @@ from jumpscope_ebm.sampling.focus import Focus
 from jumpscope_ebm.tally import ENERGY, MAGNETISATION
 
 CHAINS_DRAWN = 16
+CHAINS_STRESSED = 8
 POINTS = 256
 SPECTRUM_BITS = 16
 BURNING_IN = Message("The chains are still burning in.")
@@ -28,14 +29,22 @@ def _exact(focus: Focus, quantity: int, beta: float) -> float:
     return solution.mean_energy if quantity == ENERGY else solution.magnetisation
 
 
+def _far_apart(focus: Focus, quantity: int) -> bool:
+    if focus.schedule.anneals or not focus.had_time:
+        return False
+    return focus.estimates[quantity].r_hat > FAR_APART
+
+
 def trace(focus: Focus, quantity: int) -> Plot:
     walk, schedule, span = focus.walk, focus.schedule, _span(focus)
     stride = math.ceil(span / walk.trace.thin / POINTS)
     steps = np.append(walk.trace.steps[::stride], walk.done)
     values = np.vstack([walk.trace.values[::stride, quantity], focus.now[quantity]]).T
     own = values[focus.chain]
+    stressed = CHAINS_STRESSED if _far_apart(focus, quantity) else 0
     layers: list[Layer] = [
         Lines(steps, values[:CHAINS_DRAWN], colour="data", selects="chain"),
+        *(Lines(steps, other, colour="data") for other in values[:stressed]),
         Lines(steps, own, label=f"chain {focus.chain + 1}"),
         Scatter(steps[-1:], own[-1:]),
     ]
@@ -58,12 +67,17 @@ def verdict(focus: Focus, quantity: int) -> str:
     """The caption of a trace: the estimate beside the truth, or beside one chain's false claim."""
     counted, found = focus.walk.tally.trace, focus.estimates[quantity]
     if focus.schedule.anneals:
+        if focus.walk.done >= focus.schedule.transitions:
+            return f"Annealed from β = {focus.schedule.first:.3g} to {focus.beta:.3g}."
+        if focus.beta == focus.schedule.last:
+            return f"Annealing: β has reached {focus.beta:.3g}."
         return f"Annealing: β is {focus.beta:.3g}, on its way to {focus.schedule.last:.3g}."
     if not counted.count:
-        return "Burning in: these steps are not counted."
+        burning = focus.walk.counted_from > 0
+        return "Burning in: these steps are not counted." if burning else "No steps yet."
     exact = _exact(focus, quantity, focus.beta)
     truly = "" if math.isnan(exact) else f"; exactly {signed(round(exact, 9), 4)}"
-    if focus.had_time and found.r_hat > FAR_APART and not math.isnan(exact):
+    if _far_apart(focus, quantity) and not math.isnan(exact):
         alone = counted.block_means(quantity)[:, [focus.chain]]
         claim = give_or_take(float(alone.mean()), naive_error(alone))
         return f"Chain {focus.chain + 1} alone claims {claim}{truly}."

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import jumpscope
 from jumpscope import InputError
-from jumpscope.api import Notice, Panel, View
+from jumpscope.api import Message, Notice, Panel, View
 from jumpscope_ebm.sampling.experiment import Sample
 from jumpscope_ebm.tally import Trace
 
@@ -58,6 +58,41 @@ def test_chains_that_disagree_are_flagged(make):
 def test_one_chain_gets_no_error_bar():
     found = report(chains=1, steps=50, burn_in=0)
     assert found["mean_energy_error"] == math.inf
+
+
+@pytest.mark.parametrize(("field", "warned"), [(0, False), (0.1, True)])
+def test_one_chain_is_warned_of_where_no_exact_mean_checks_it(make, field, warned):
+    experiment = make(chains=1, field=field)
+    assert any(isinstance(n, Notice) for n in experiment.show(experiment.start(), {})) == warned
+
+
+@pytest.mark.parametrize("preset", Sample.presets)
+def test_the_lattice_sweep_converges_whatever_came_before(preset):
+    sweep = Sample.sweeps["A lattice's energy against β"]
+    poor = Sample.presets[preset] | {"sampler": "gibbs", "burn_in": 0, "chains": 1}
+    found = report(**poor | sweep.settings | {"beta": max(sweep.values)})
+    assert found["mean_energy"] == pytest.approx(found["exact_mean_energy"], rel=0.01)
+
+
+def test_the_acceptance_panel_agrees_with_what_the_chain_then_does(make):
+    experiment = make(size=4, beta=0.4, burn_in=0, laziness=0.3, slow_motion=True)
+    state, seen = experiment.advance(experiment.start(), 0, 3), set()
+    for index in range(3, 163, 4):
+        view = views(experiment, state, {})["Acceptance"]
+        before, state = state, experiment.advance(state, index, 4)
+        lazy = isinstance(view, Message)
+        taken = not lazy and view.layers[1].y < view.layers[0].heights[0]
+        assert taken == bool((before.chains.bits != state.chains.bits)[0].any())
+        seen.add((lazy, bool(taken)))
+    assert len(seen) == 3
+
+
+def test_the_taylor_scatter_has_axes_that_fit_its_dots(make):
+    experiment = make(energy="mlp")
+    plot = views(experiment, experiment.start(), {})["Taylor against true"]
+    reach = max(np.abs([dots.x, dots.y]).max() for dots in plot.layers[1:])
+    assert plot.x.limits == plot.y.limits
+    assert reach < plot.x.limits[1] < 2 * reach
 
 
 @pytest.mark.parametrize("sampler", ["gwg", "dmala"])
@@ -145,8 +180,10 @@ def test_an_explanation_holds_the_numbers_that_the_sampler_used(make, sampler, g
         if move.reverse is not None:
             ratio = move.log_chance(move.reverse) - move.log_chance(move.forward)
             chance = math.exp(min(ratio - experiment.schedule.first * float(move.change), 0))
-            lazy = 0.95 if sampler == "gwg" else 1
-            assert float(why.formula.terms[0].value) == pytest.approx(lazy * chance, rel=6e-3)
+            assert float(why.formula.terms[0].value) == pytest.approx(chance, rel=6e-3)
+            assert ("accepted" in why.formula.note) == bool(move.accepted)
+        if sampler == "gwg":
+            assert why.alternatives == [f"bit {n + 1}" for n in range(experiment.energy.bits)]
         other = why.forces[why.taken - 1]
         fork = experiment.step(experiment.force(before, index, other), index)
         place = other["chain"], other["site"]

@@ -12,6 +12,8 @@ from jumpscope.gui.views.canvas import Canvas
 from jumpscope.gui.views.colours import ColourScale, paint_pixels
 
 MOST_RINGS = 400
+OUTLINED_UP_TO = 36
+"""Pictures of so few bits run into each other without an outline."""
 
 
 class ImagesWidget(Canvas[Images]):
@@ -27,7 +29,8 @@ class ImagesWidget(Canvas[Images]):
     def _tiling(self, room: QRectF) -> tuple[int, float, float]:
         """The number of columns, a pixel's side and the gap between pictures."""
         count, height, width = (max(size, 1) for size in self.view.pixels.shape)
-        gap = float(self.theme.px(6 if count <= 16 else 3))
+        # Single rows need more air, or they read as one picture.
+        gap = float(self.theme.px((6 if count <= 16 else 3) * (2 if height == 1 else 1)))
 
         def side(columns: int) -> float:
             across = ((room.width() + gap) / columns - gap) / width
@@ -67,15 +70,22 @@ class ImagesWidget(Canvas[Images]):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for tile, picture in zip(tiles, colours, strict=True):
             paint_pixels(painter, tile, picture)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setBrush(Qt.BrushStyle.NoBrush)
+        if view.scale == "bits" and view.pixels[0].size <= OUTLINED_UP_TO:
+            painter.setPen(self.pen("muted"))
+            painter.drawRects(tiles)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if view.selected is not None and 0 <= view.selected < len(tiles):
             painter.setPen(self.pen("accent", 2))
             painter.drawRoundedRect(tiles[view.selected].adjusted(-2, -2, 2, 2), 3, 3)
         if view.ringed is not None:
-            painter.setPen(self.pen("red", 2))
-            for picture, row, column in np.argwhere(view.ringed)[:MOST_RINGS].tolist():
-                painter.drawRect(self.pixel_box(tiles[picture], row, column))
+            places = np.argwhere(view.ringed)[:MOST_RINGS].tolist()
+            rings = [self.pixel_box(tiles[picture], row, column) for picture, row, column in places]
+            # A halo, since red is also a colour of the signed scale.
+            for pen in (self.pen("paper", 4.5), self.pen("red", 2.5)):
+                painter.setPen(pen)
+                for ring in rings:
+                    painter.drawRect(ring)
         if view.scale != "bits":
             self.colour_scale.paint_bar(painter, self, view.label)
 

@@ -111,8 +111,8 @@ class LabelledTarget:
     def caveat(self) -> str:
         hits, errors = (f"{group.sum():,} of {len(group):,}" for group in self._trial)
         return (
-            f"For new sequences, “{self.label}” is a prediction. Of the held-out ones it passes "
-            f"{hits} on the target, and {errors} off it."
+            f"New sequences were never measured, so {self.label} is a prediction. On held-out data "
+            f"the predictor accepts {hits} that meet it, and {errors} that do not."
         )
 
 

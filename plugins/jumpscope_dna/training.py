@@ -211,7 +211,7 @@ class Train(Training[TrainParams, Network]):
         if len(state.losses) < self.steps:
             count = min(PREVIEW_PAIRS // self.data.law.length**2, count)
         tokens = self._sample(state, max(count, pictures.SAMPLES_A_PAGE))
-        yield from map(Notice, self._caveats)
+        yield from (Notice(text, calm=True) for text in self._caveats)
         yield self.loss_panel(state, "total loss (nats)")
         yield Panel(
             "Samples",

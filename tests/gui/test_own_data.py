@@ -70,6 +70,13 @@ def test_training_is_never_lost_unasked(explorer, train, monkeypatch, user_folde
     assert explorer.window.close()
 
 
+def test_closing_offers_to_save_the_training(explorer, train, monkeypatch, user_folder):
+    train(bit_rows)
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Save)
+    assert explorer.window.close()
+    assert len(list(user_folder.glob("models/*/mine.safetensors"))) == 1
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [

@@ -61,3 +61,9 @@ def test_a_folder_and_a_missing_file_are_refused(tmp_path):
 
 def test_a_files_words_stay_words_in_a_card():
     assert plain("<b>*x*</b>\n# [a](b)") == r"\<b\>\*x\*\</b\> \# \[a\](b)"
+
+
+def test_a_western_heading_over_a_plain_table_keeps_its_accents(tmp_path):
+    text = "Sequenz;Aktivität µM\n" + "ACGTTGCAAC;0,5\n" * 200
+    (tmp_path / "table.csv").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "table.csv") == text

@@ -24,9 +24,13 @@ class Panel:
 
 @dataclass(frozen=True)
 class Notice:
-    """A warning across the top of the panels, as that the chains disagree."""
+    """A warning across the top of the panels, as that the chains disagree.
+
+    A `calm` one is only something to bear in mind.
+    """
 
     text: str
+    calm: bool = False
 
 
 Shown = Panel | Formula | Notice

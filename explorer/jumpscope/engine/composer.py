@@ -58,6 +58,7 @@ class Composer:
             ),
             lanes[lead].inspect(scene.selection) if scene.inspecting and run.replays else None,
             lanes[lead].event_step(scene.selection) is not None,
+            all(n.calm for items in shown.values() for n in items if isinstance(n, Notice)),
         )
         try:
             _typeset_ahead(sheet)

@@ -43,6 +43,8 @@ class Sheet:
     notices: tuple[str, ...] = ()
     inspection: Inspection | None = None
     has_event: bool = False
+    calm: bool = False
+    """Whether none of the notices is a warning."""
 
 
 @dataclass(frozen=True)

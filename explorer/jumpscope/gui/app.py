@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QLoggingCategory, QTimer
 from PySide6.QtWidgets import QApplication
 
 # isort: split
@@ -26,6 +26,8 @@ SWITCH_SECONDS = 0.001
 def dress(application: QApplication) -> None:
     application.setApplicationName("Jumpscope")
     application.setStyle("Fusion")
+    # An untrained model writes in every script, and Qt would remark on each font that lacks one.
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")
     application.setFont(Theme().font())
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QWidget
 
 from jumpscope.api import View
@@ -20,9 +20,10 @@ from jumpscope.gui.widgets import (
     icon_button,
     label,
     row,
-    say,
     with_role,
 )
+
+ROOM_FOR_CAPTION = 150
 
 
 class Card(QFrame):
@@ -58,7 +59,8 @@ class Card(QFrame):
             self.progress.setValue(round(1000 * panel.progress))
             self.halt.setText("Go on" if halted else "Stop")
         if panel.caption != self.caption.text():
-            say(self.caption, panel.caption)
+            self.caption.setText(panel.caption)
+            self._fit_caption()
         try:
             self._draw(panel.view)
         except Exception as error:
@@ -73,6 +75,14 @@ class Card(QFrame):
             self.setProperty("lit", lit)
             self.style().polish(self)
             self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_caption()
+
+    def _fit_caption(self) -> None:
+        """In a short card the picture needs the room more."""
+        roomy = self.height() >= self._theme.px(ROOM_FOR_CAPTION)
+        self.caption.setVisible(roomy and bool(self.caption.text()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.widget is None or not self.widget.geometry().contains(event.position().toPoint()):

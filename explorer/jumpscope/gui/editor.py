@@ -178,7 +178,7 @@ class Editor(QObject):
             self.refuse(Failure.of(error))
         else:
             self.refuse(None)
-            self.begin_again((recipe,), 0, play=True, active=0, **self.usual_layout)
+            self.begin_again((recipe,), 0, play=True, active=0, sweep=None, **self.usual_layout)
 
     def restart(self) -> None:
         self.begin_again(self._afresh(), 0, play=True)

@@ -14,7 +14,18 @@ if TYPE_CHECKING:
 Entry = tuple[str, str, tuple[str, ...], Callable[[], object]]
 """A name, the menu's text, its keys and what it does."""
 
-ALWAYS = {"open", "quit", "theme", "larger", "smaller", "full", "restore", "next", "previous"}
+ALWAYS = {
+    "open",
+    "quit",
+    "theme",
+    "larger",
+    "smaller",
+    "usual",
+    "full",
+    "restore",
+    "next",
+    "previous",
+}
 """The actions that need no open experiment."""
 TRAINING = {"save", "sample"}
 SAMPLING = {"why", "fork", "compare", "sweep", "lane", "drop"}
@@ -82,6 +93,7 @@ def build_menus(window: "Window") -> dict[str, QAction]:
             ("theme", "Light or dark", ("T",), window.switch_theme),
             ("larger", "Larger", ("Ctrl++", "Ctrl+="), lambda: window.magnify(1)),
             ("smaller", "Smaller", ("Ctrl+-",), lambda: window.magnify(-1)),
+            ("usual", "Usual size", ("Ctrl+0",), lambda: window.magnify(0)),
             ("full", "Full screen", ("F11",), window.toggle_full_screen),
         ],
     }

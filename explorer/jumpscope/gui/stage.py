@@ -14,7 +14,7 @@ from jumpscope.gui.theme import Theme
 from jumpscope.gui.training_bar import TrainingBar
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import button, column, label, row, say
+from jumpscope.gui.widgets import button, column, label, row, say, with_role
 
 NEWS_MILLISECONDS = 12_000
 
@@ -94,6 +94,10 @@ class Stage(QWidget):
         details = failure.details if failure else ""
         if failure:
             notices = (f"Stopped. {failure.summary}" if details else failure.summary, *notices)
+        sheet = self._drawn.sheet if self._drawn else None
+        calm = sheet is not None and sheet.calm and notices == sheet.notices
+        if self.notice.property("role") != (role := "news" if calm else "notice"):
+            self.style().polish(with_role(self.notice, role))
         say(self.notice, "\n".join(notices))
         self.to_cpu.setVisible(failure is not None and failure.device_full)
         if details != self.traceback.toPlainText():

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
+from operator import methodcaller
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -12,6 +13,8 @@ from jumpscope.engine.recipe import Edit
 from jumpscope.engine.scene import Scene
 from jumpscope.engine.settings import settings_of
 from jumpscope.gui.player import Player
+
+SAVE_SECONDS = 120
 
 
 class Trainer(QObject):
@@ -61,6 +64,19 @@ class Trainer(QObject):
         elif step:
             saving = self._player.worker.submit(lambda studio: studio.save(experiment))
             self._player.when_done(saving, finish)
+
+    def save_all(self) -> bool:
+        """Save every unsaved model and wait for that, since the caller is about to drop them."""
+        for experiment in sorted(self.unsaved):
+            saving = self._player.worker.submit(methodcaller("save", experiment))
+            try:
+                path = self._files[experiment] = saving.result(SAVE_SECONDS)
+            except Exception as error:
+                self.failed.emit(Failure.of(error))
+                return False
+            self.unsaved.discard(experiment)
+            self.saved.emit(experiment, path)
+        return True
 
     def abandon(self) -> bool:
         """Give up the open experiment's training, if it is saved or the user agrees."""

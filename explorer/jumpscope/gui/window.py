@@ -102,7 +102,8 @@ class Window(QMainWindow):
         self._restyle(Theme(not self.theme.dark, self.theme.zoom))
 
     def magnify(self, by: int) -> None:
-        self._magnification = max(min(self._magnification + by, 6), -2)
+        """By 0, back to the usual size."""
+        self._magnification = max(min(self._magnification + by, 6), -2) if by else 0
         self.fit_zoom()
 
     def fit_zoom(self) -> None:
@@ -164,12 +165,14 @@ class Window(QMainWindow):
         answer = QMessageBox.question(
             self,
             "Unsaved training",
-            "The model that you trained has not been saved. Throw it away?",
-            choices.Discard | choices.Cancel,
-            choices.Cancel,
+            "The model that you trained has not been saved. Save it first?",
+            choices.Save | choices.Discard | choices.Cancel,
+            choices.Save,
         )
         if self.form is not None:
             self.form.forget()
+        if answer == choices.Save:
+            return self.editor.trainer.save_all()
         return answer == choices.Discard
 
     def _begin(self) -> None:

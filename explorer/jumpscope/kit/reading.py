@@ -7,6 +7,8 @@ from pathlib import Path
 from jumpscope.errors import InputError
 
 MAX_BYTES = 128 * 2**20
+ASCII = bytes(range(128))
+WESTERN = ["ascii", "utf_8", "cp1252", "latin_1"]
 GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -23,7 +25,9 @@ def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES
     if len(content) > limit:
         raise InputError(f"{name} holds more than the limit of {limit / 2**20:g} MB", field)
     # Sequences and tables look like noise beside prose, so allow much of it and favour UTF-8.
-    readings = from_bytes(content, threshold=1.0)
+    # A stray accent fits any code page, so it is taken for the likeliest.
+    sparse = b"\0" not in content and 200 * len(content.translate(None, ASCII)) < len(content)
+    readings = from_bytes(content, threshold=1.0, cp_isolation=WESTERN if sparse else None)
     favoured = set() if b"\0" in content else {"ascii", "utf_8"}
     decoded = min(
         readings, key=lambda r: favoured.isdisjoint(r.could_be_from_charset), default=None

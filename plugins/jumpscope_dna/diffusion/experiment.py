@@ -150,7 +150,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         # A logo says something only where the target favours some letters at some places.
         patterned = np.ptp(truth.conditional.letters, axis=0).max() > 0.25
         if isinstance(self.target, LabelledTarget) and self.params.networks == "learned":
-            yield Notice(self.target.caveat)
+            yield Notice(self.target.caveat, calm=True)
         yield panels.guided_rate(focus, self.params.gamma, guided)
         yield Panel(
             "Reveal order",

@@ -31,7 +31,7 @@ class ChoiceControl(Control):
         for name in control.named() if control.named else self.setting.choices:
             self._offer(name, name, self.setting.choices.get(name, ""))
         if value is not None and self.menu.findData(value) < 0:
-            self._offer(Path(value).name or "no file", value, value)
+            self._offer(Path(value).name.removesuffix(".safetensors") or "no file", value, value)
         self.menu.setCurrentIndex(max(self.menu.findData(value), 0))
         if control.file:
             self._offer("Open a file…", None)

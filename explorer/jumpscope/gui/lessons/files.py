@@ -63,7 +63,7 @@ class Files:
             if path.resolve() == (self._course.path or Path()).resolve():
                 raise InputError("that is the lesson itself, whose notes would be lost")
             write_lesson(self._course.lesson.without_notes(), path)
-            self._course.told.emit(f"Saved {path}")
+            self._tell_saved(self._course.lesson, path)
 
     def _own_path(self) -> Path | None:
         return None if self._course.path in shipped_lessons().values() else self._course.path
@@ -77,8 +77,18 @@ class Files:
         assert self._course.lesson is not None
         write_lesson(self._course.lesson, path.resolve() if path.is_symlink() else path)
         self._course.mark_saved(path, read_lesson(path))
-        self._course.told.emit(f"Saved {path}")
+        self._tell_saved(self._course.lesson, path)
         return True
+
+    def _tell_saved(self, lesson: Lesson, path: Path) -> None:
+        files = {
+            f for slide in lesson.slides for f in slide.settings.values() if isinstance(f, Path)
+        }
+        away = sorted(f.name for f in files if path.parent.resolve() not in f.resolve().parents)
+        advice = (
+            f". To hand it out, copy {', '.join(away)} beside it and choose that in its scenes."
+        )
+        self._course.told.emit(f"Saved {path}" + advice * bool(away))
 
     def _destination(self, title: str, ending: str) -> Path | None:
         assert self._course.lesson is not None

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 FEW_NAMES = 8
+CRAMPED_LINES = 6.5
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,11 @@ class Canvas(ViewWidget[V]):
         self._axes = {side: self._new_axis(side) for side in ("left", "bottom")}
         self.setLayout(column(self._surface))
         self.setMouseTracking(True)
+
+    @property
+    def cramped(self) -> bool:
+        """Whether it is too short for a legend and for labels on its axes."""
+        return self.height() < CRAMPED_LINES * self.metrics.height()
 
     def scales(self) -> tuple[Scale, Scale]:
         return Scale(), Scale()
@@ -239,7 +245,9 @@ class Canvas(ViewWidget[V]):
             stride = 1 if crowding <= 1 else 2 ** math.ceil(math.log2(crowding))
             return [(place, names[place]) for place in range(0, len(names), stride) if names[place]]
         low, high = scale.span
-        most = max(pixels / ((2.4 if side == "left" else 4.6) * line), 2)
+        most = max(
+            pixels / ((2.4 if side == "left" else 4.6) * line), 2 if pixels > 2.5 * line else 1
+        )
         axis.setTickDensity(1)
         if scale.log and math.floor(high) > math.ceil(low):
             powers = range(math.ceil(low), math.floor(high) + 1, math.ceil((high - low) / most))
@@ -254,7 +262,7 @@ class Canvas(ViewWidget[V]):
         return max(map(self.metrics.horizontalAdvance, texts), default=0.0)
 
     def _lay_out(self) -> None:
-        self.across, self.up = self.scales()
+        self.across, self.up = (replace(s, label="") if self.cramped else s for s in self.scales())
         line, size = self.metrics.height(), QRectF(self.rect())
         key = (self.across, self.up, size, self.frame(size))
         if key == self._laid_out:

@@ -92,7 +92,9 @@ class ColourScale:
 
 
 def legend_places(canvas: Canvas[Any], names: Sequence[str]) -> list[QRectF]:
-    """A row of entries along the top right, wrapped to the canvas's width."""
+    """A row of entries along the top right, wrapped to the canvas's width; none if it is cramped."""
+    if canvas.cramped:
+        return []
     line, gap = canvas.metrics.height() + 1, canvas.theme.px(10)
     rows: list[list[float]] = [[]]
     for name in names:
@@ -115,7 +117,7 @@ def under_legend(canvas: Canvas[Any], names: Sequence[str], room: QRectF) -> QRe
 def paint_legend(painter: QPainter, canvas: Canvas[Any], entries: dict[str, Swatch]) -> None:
     px = canvas.theme.px
     for place, (name, swatch) in zip(
-        legend_places(canvas, list(entries)), entries.items(), strict=True
+        legend_places(canvas, list(entries)), entries.items(), strict=False
     ):
         swatch(painter, QRectF(place.left(), place.center().y() - px(4.5), px(15), px(9)))
         canvas.write(painter, place.adjusted(px(19), 0, 0, 0), name, align=LEFT)

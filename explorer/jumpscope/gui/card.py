@@ -35,7 +35,7 @@ class Card(QFrame):
     def __init__(self, title: str, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
         with_role(self, "card")
-        self._theme = theme
+        self._theme, self._is_new_run = theme, False
         self.widget: ViewWidget[Any] | None = None
         self.caption = label(role="caption", wrap=True)
         self.maximise = icon_button(theme, "arrows-out-simple", "Maximise, or restore", "tiny")
@@ -67,8 +67,8 @@ class Card(QFrame):
             self._fail(Failure.of(error).summary)
 
     def forget(self) -> None:
-        if self.widget is not None:
-            self.widget.forget()
+        """Put off until the next view, as a resize before then would bring the old scales back."""
+        self._is_new_run = True
 
     def light(self, lit: bool) -> None:
         if bool(self.property("lit")) != lit:
@@ -102,6 +102,9 @@ class Card(QFrame):
             # Queued, since it comes in the middle of painting.
             self.widget.failed.connect(self._fail, Qt.ConnectionType.QueuedConnection)
             self._column.addWidget(self.widget, 1)
+        if self._is_new_run:
+            self._is_new_run = False
+            self.widget.forget()
         self.widget.draw(view)
         self.widget.show()
 

@@ -70,9 +70,9 @@ def _bars(
     edits: str | None = None,
     truth: Bars | None = None,
 ) -> Plot:
-    bars = Bars(heights, colours=BASE_COLOURS, numbered=True, edits=edits)
+    bars = Bars(heights, colours=BASE_COLOURS, numbered=truth is None, edits=edits)
     y = Axis(label, (0, top) if top else None)
-    return Plot([truth, bars] if truth else [bars], Axis(ticks=BASES, selects="base"), y)
+    return Plot([bars, truth] if truth else [bars], Axis(ticks=BASES, selects="base"), y)
 
 
 def _matrices(moment: Moment) -> Heatmap:

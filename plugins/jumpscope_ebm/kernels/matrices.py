@@ -1,5 +1,6 @@
 """Exact transition matrices, [from, to] over every bitstring, and what they say about mixing."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -44,11 +45,25 @@ class Mixing(NamedTuple):
     stationary: Tensor
 
 
+def _second_eigenvalue(matrix: Tensor) -> float:
+    """Its size, as the growth rate of the powers of the matrix with its eigenvalue 1 taken out.
+
+    An eigensolver can fail to converge on the many repeated eigenvalues that kernels have.
+    """
+    power, log_rate = matrix - matrix.mean(0), 0.0
+    for squarings in range(44):
+        if (size := float(power.abs().max())) == 0:
+            return 0.0
+        log_rate += math.log(size) / 2**squarings
+        power = torch.nn.functional.hardshrink(power / size, 1e-100)
+        power = power @ power
+    return math.exp(log_rate)
+
+
 def mixing(matrix: Tensor) -> Mixing:
-    second = torch.linalg.eigvals(matrix).abs().sort().values[-2]
     # Squaring a lazy copy converges even where the chain is periodic or nearly falls apart.
     power = (matrix + torch.eye(len(matrix), device=CPU)) / 2
     for _ in range(32):
         power = power @ power
         power = (power / power.sum(1, keepdim=True)).clamp(min=1e-100)
-    return Mixing(max(1 - float(second), 0.0), power.mean(0))
+    return Mixing(max(1 - _second_eigenvalue(matrix), 0.0), power.mean(0))

@@ -256,6 +256,7 @@ class Canvas(ViewWidget[V]):
         levels = [axis.tickSpacing(low, high, size)[0][0] for size in 2 ** np.arange(4, 12, 0.5)]
         gap = min((gap for gap in levels if (high - low) / gap <= most + 0.5), default=levels[0])
         values = np.arange(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1) * gap
+        values = values[:: math.ceil(line * len(values) / (pixels + line)) or 1]
         return [(math.log10(v) if scale.log else v, number(v, 6)) for v in values.tolist()]
 
     def _widest(self, texts: Sequence[str]) -> float:

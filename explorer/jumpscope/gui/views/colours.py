@@ -84,7 +84,8 @@ class ColourScale:
         bar = QRectF(area.right() + px(7), area.top(), px(7), area.height())
         paint_pixels(painter, bar, self._ramp(canvas.theme)[::-1, None])
         line = canvas.metrics.height()
-        for share in (0, 0.5, 1) if bar.height() > 4 * line else (0, 1):
+        lines = bar.height() / line
+        for share in (0, 0.5, 1) if lines > 4 else (0, 1) if lines > 1.9 else ():
             y = bar.bottom() - line - share * (bar.height() - line)
             text = number(round(self._scale.value(share), 12), 2)
             canvas.write(painter, QRectF(bar.right() + px(4), y, 1, line), text, align=LEFT)
@@ -92,7 +93,7 @@ class ColourScale:
 
 
 def legend_places(canvas: Canvas[Any], names: Sequence[str]) -> list[QRectF]:
-    """A row of entries along the top right, wrapped to the canvas's width; none if it is cramped."""
+    """Entries along the top right, wrapped to the canvas's width; none if it is cramped."""
     if canvas.cramped:
         return []
     line, gap = canvas.metrics.height() + 1, canvas.theme.px(10)

@@ -63,9 +63,10 @@ class LogoWidget(Canvas[Logo]):
             painter.setPen(self.pen("truth" if depth else "data", 1.5 if depth else 1))
             painter.drawLine(QLineF(band.bottomLeft(), band.bottomRight()).translated(0, 1.5))
             for y, text in ((band.top(), f"{bits:g} bits"), (band.bottom() - line, "0")):
-                self.write(painter, QRectF(band.left() - 5, y, 0, line), text, align=RIGHT)
+                if band.height() > 3 * line:
+                    self.write(painter, QRectF(band.left() - 5, y, 0, line), text, align=RIGHT)
             middle = QRectF(band.left() - 5, band.center().y(), 0, 0)
-            if band.height() > 3 * line:
+            if band.height() > 0.8 * line:
                 self.write(painter, middle, name, "ink", RIGHT)
 
     def _paint_row(self, painter: QPainter, band: QRectF, heights: NDArray[Any]) -> None:

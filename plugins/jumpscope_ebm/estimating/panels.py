@@ -56,6 +56,13 @@ def _with_errors(
     return [band, Lines(x, values, label=label, colour=colour)]
 
 
+def _fitted(figure: Figure, layers: list[Layer]) -> Axis:
+    """An axis that holds these layers, whatever an earlier run has stretched it to."""
+    heights = [[band.low, band.high] for band in layers if isinstance(band, Band)]
+    curves = [layer.y for layer in layers if isinstance(layer, Lines | Rule)]
+    return Axis(NAMES[figure], round_limits(*(np.asarray(y, float) for y in heights + curves)))
+
+
 @dataclass(frozen=True)
 class _Moment:
     race: Race
@@ -79,13 +86,14 @@ class _Moment:
         curve = [_exact(self.truth.at(beta), figure, beta) for beta in places]
         whole = [Lines(places, curve, label="exact", colour="truth")]
         layers += self._goal(figure) if np.isnan(curve).any() else whole
-        return Plot(layers, Axis("β", (0, top or 1)), Axis(NAMES[figure]))
+        return Plot(layers, Axis("β", (0, top or 1)), _fitted(figure, layers))
 
     def draws(self, figure: Figure) -> Plot:
         counts = [float(self.race.drawn(n)) for n in range(self.round + 1)]
         layers = _with_errors(counts, self.race.uniform(self.round), figure, "uniform", UNIFORM)
         across = Axis("draws", (2, max(self.race.draws, 10)), log=True)
-        return Plot(layers + self._goal(figure), across, Axis(NAMES[figure]))
+        layers += self._goal(figure)
+        return Plot(layers, across, _fitted(figure, layers))
 
     def energies(self) -> Plot:
         uniform, rung = self.race.uniform_energies(self.round).numpy(), self.rung

@@ -59,9 +59,12 @@ def _panels(focus: Focus, params: SampleParams, law: Floats | None) -> Iterator[
     chain = f"Chain {focus.chain + 1}"
     width = 1.0 if focus.slow or law is not None else 1.6
     yield Panel(CHAINS, partial(moves.chains, focus), "Click a bit to flip it.", width=width)
+    proposal = f"Marked: what {chain.lower()} will try next."
+    if focus.kernel.sweeps:
+        proposal = f"{chain}'s next sweep, bit by bit."
     captions = {
         GRADIENT: f"{chain}: below 0, a flip goes downhill.",
-        PROPOSAL: f"Marked: what {chain.lower()} will try next.",
+        PROPOSAL: proposal,
         REVERSE: "The same, seen from the proposed state.",
         ACCEPTANCE: "Taken if the draw falls below the bar.",
     }

@@ -69,3 +69,13 @@ def test_every_panel_draws(make, given, device, stray_tensors_fail):
         panels = [item for item in experiment.show(state, {}) if isinstance(item, Panel)]
         shown = {p.title: p.view if isinstance(p.view, View) else p.view() for p in panels}
         assert len(shown["Annealed log Z"].layers[1].x) == state + 1
+
+
+@pytest.mark.parametrize("title", ["Uniform log Z", "Annealed log Z"])
+def test_the_estimates_are_drawn_on_an_axis_that_fits_them(title):
+    found = jumpscope.run("ebm.partition", device="cpu", size=8, beta=0.6, rungs=100)
+    shown = found.experiment.show(found.state, {})
+    (panel,) = (item for item in shown if getattr(item, "title", "") == title)
+    low, high = panel.view().y.limits
+    exact = found.report["exact_log_z"]
+    assert 0.4 * exact < low < exact < high < 1.3 * exact

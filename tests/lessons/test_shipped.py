@@ -136,6 +136,16 @@ def _(slide):
     yield f"*é* takes {len('é'.encode())} bytes"
 
 
+@about("Propose, rank, commit")
+def _(slide):
+    experiment = run(slide).experiment
+    before = experiment.advance(experiment.start(), 0, slide.step)
+    after = experiment.step(before, slide.step)
+    why = experiment.explain(before, after, slide.step, slide.scene(installed()).selection)
+    assert why.probabilities[why.taken] == max(why.probabilities)
+    yield "**Commit** the best"
+
+
 @about("The right decides the left")
 def _(slide):
     first, then = (sorted({text[4:7] for text in run(slide, n).samples}) for n in (0, 1))
@@ -144,7 +154,11 @@ def _(slide):
 
 @about("All at once writes nonsense")
 def _(slide):
-    assert run(slide).report["accuracy"] < 0.1
+    found = run(slide)
+    assert found.report["accuracy"] < 0.1
+    words = sum(share(found, f"lost {word} hat") for word in ("his", "her", "its"))
+    assert words == pytest.approx(0.5, abs=0.06)
+    yield "second gap alone is wrong about half the time"
     yield from (f"all {slide.settings['template'].count('~')} holes", "fewer than 10%")
 
 
@@ -182,6 +196,7 @@ def _(slide):
 def _(slide):
     reports = [run(slide, lane).report for lane in (0, 1)]
     assert reports[1]["accuracy"] > reports[0]["accuracy"]
+    assert reports[1]["distance"] == pytest.approx(reports[1]["exact_distance"], abs=0.03)
     yield f"at most {max(report['network_calls'] for report in reports):g} calls"
 
 
@@ -199,6 +214,14 @@ def _(slide):
     yield f"{side} by {side} bits has $2^{{{bits}}}$ states"
 
 
+@about("One step of Gibbs with gradients")
+def _(slide):
+    experiment = run(slide).experiment
+    move = experiment.kernel.inspect(experiment.start().chains, slide.settings["beta"], 0, 0)
+    assert move.change == move.flips.min() < 0
+    yield "a promising flip"
+
+
 @about("No correction, wrong answer")
 def _(slide):
     right, wrong = (run(slide, lane).report for lane in (0, 1))
@@ -206,6 +229,12 @@ def _(slide):
     assert wrong["acceptance"] > right["acceptance"]
     assert not wrong["chains_disagree"]
     yield "move more, and agree with each other, but on another law"
+
+
+@about("The race")
+def _(slide):
+    assert not any(run(slide, lane).report["chains_disagree"] for lane in range(len(slide.lanes)))
+    yield "Three samplers on one lattice"
 
 
 @about("Confident, and wrong")

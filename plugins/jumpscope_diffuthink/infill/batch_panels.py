@@ -17,13 +17,14 @@ from jumpscope_diffuthink.sampler import State
 MOST_BARS = 6
 LETTERS_ON_AXIS = 48
 """About how many fit under the bars."""
+LONGEST_LABEL = 12
 MOST_ROWS = 200
 WRONG = "(all that are not sentences)"
 
 
 def _labels(fills: list[Fill], bars: int) -> list[str]:
     """Spaces at the ends are made visible, and a fill too long for its bar loses its middle."""
-    half = LETTERS_ON_AXIS // bars // 2
+    half = min(LETTERS_ON_AXIS // bars, LONGEST_LABEL) // 2
     texts = (re.sub("^ | $", SPACE, printable(decode(fill))) for fill in fills)
     return [
         text if len(text) <= 2 * half else f"{text[: half - 1]}…{text[-half:]}" for text in texts

@@ -69,7 +69,7 @@ def candidates(focus: Focus, exact: bool) -> Plot:
         )
     if truth.any():
         layers.append(Bars(truth[shown], label="exact", colour="truth"))
-    names = ["space" if byte == ord(" ") else byte_name(byte) for byte in shown]
+    names = ["sp" if byte == ord(" ") else byte_name(byte) for byte in shown]
     names += [""] * (MOST_CANDIDATES - len(shown))
     return Plot(layers, Axis(ticks=names), Axis("probability", (0, 1.02)))
 

@@ -24,6 +24,11 @@ class Exam:
     def typical_length(self) -> int:
         return min(int(is_text(self.clean).sum(1).median()), TYPICAL_AT_MOST)
 
+    def typical_lengths(self, count: int) -> list[int]:
+        """The three quartiles of the examples' lengths, in turn."""
+        lengths = is_text(self.clean).sum(1).sort().values.clamp(max=TYPICAL_AT_MOST).tolist()
+        return [lengths[len(lengths) * (2, 1, 3)[n % 3] // 4] for n in range(count)]
+
     def masked(self, noise: Tensor) -> Tensor:
         """The first rows, one for each of `noise`."""
         clean, uniform = self.clean[: len(noise)], self._uniform[: len(noise)]

@@ -1,5 +1,6 @@
 """What one set of weights can do, in pictures."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -33,10 +34,12 @@ class Preview:
 
     @cached_property
     def written(self) -> list[str]:
-        """Samples of a typical length, a byte a step."""
-        length = self._exam.typical_length
-        blank = self._exam.clean.new_full((ROWS, length), MASK)
-        predictor, order = FusedDenoiser(self.network), ORDERS["confidence"]
+        """Samples of a few typical lengths, since one length may allow very few sentences."""
+        predictor, count = FusedDenoiser(self.network), Counter(self._exam.typical_lengths(ROWS))
+        return [text for size in count for text in self._write(predictor, size, count[size])]
+
+    def _write(self, predictor: FusedDenoiser, length: int, rows: int) -> list[str]:
+        blank, order = self._exam.clean.new_full((rows, length), MASK), ORDERS["confidence"]
         sampler = Sampler(predictor, order, self._draws, length, length, utf8=Utf8(blank[0]))
         return [decode(row) for row in sampler.finish(sampler.state(blank)).tokens.tolist()]
 

@@ -123,7 +123,12 @@ def test_whole_fills_begin_with_the_share_that_is_wrong(infill):
 
 def test_a_space_is_named_among_the_candidates(infill):
     result = infill(template="Once upon~a time", samples=1)
-    assert views(result.experiment, result.state)["Candidates"].x.ticks[0] == "space"
+    assert views(result.experiment, result.state)["Candidates"].x.ticks[0] == "sp"
+
+
+def test_a_long_gap_has_short_labels(infill):
+    result = infill(template="~" * 32, samples=4, steps=2)
+    assert [len(t) for t in views(result.experiment, result.state)["Tally"].x.ticks] == [12, 12]
 
 
 def test_attention_is_a_distribution(infill, checkpoint):

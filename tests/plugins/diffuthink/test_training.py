@@ -119,6 +119,9 @@ def test_a_model_learns_and_is_ready_to_sample(saved, device):
     settings = SMALL | {"width": 32, "steps": 150, "learning_rate": 0.02}
     result = jumpscope.run("text.train", device=device, data=data, **settings)
     assert result.report["accuracy_25"] > 0.7
+    lengths = {len(text.encode()) for text in result.samples}
+    assert len(lengths) > 1
+    assert lengths <= {len(line.encode()) for line in LINES}
     assert "36 lines of animals.txt" in result.saved.with_name("animals.card.md").read_text()
     filled = jumpscope.run(
         "text.infill", model="animals", template="Zoë si~ht Bären.", temperature=0

@@ -16,7 +16,7 @@ from jumpscope.gui.views.grid import SMALLEST_TEXT, Grid, readable_on
 
 LARGEST_TEXT = 30
 TINT = 0.22
-LEGIBLE_CELL = 12
+LEGIBLE_CELL = 11
 MOST_SQUEEZED = 600
 """Cells, in a grid whose letters may touch their edges."""
 HANGING = 0.68

@@ -38,11 +38,10 @@ def _layer(block: Block, dtype: torch.dtype) -> Layer:
     qkv = _folded(block.qkv, block.norm1)
     qkv[:, : len(qkv)] /= math.sqrt(len(qkv) / block.heads)
     gate, up = _folded(block.gate, block.norm2), _folded(block.up, block.norm2)
-    *wide, down = (m.to(dtype) for m in (qkv, block.out.weight.T, gate, up, block.down.weight.T))
+    qkv, out, gate, up = (m.to(dtype).contiguous() for m in (qkv, block.out.weight.T, gate, up))
+    down = block.down.weight.T.to(dtype)
     # A narrowing product is quicker in float32 with its matrix left transposed.
-    return Layer(
-        *(m.contiguous() for m in wide), down if dtype == torch.float32 else down.contiguous()
-    )
+    return Layer(qkv, out, gate, up, down if dtype == torch.float32 else down.contiguous())
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:

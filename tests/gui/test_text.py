@@ -136,6 +136,7 @@ def test_from_a_dropped_file_to_samples(explorer, tmp_path):
     )
     explorer.set("steps", 10)
     assert ("Examples", "15 (15 distinct)") in explorer.view("What was read").rows
+    assert ("Length", "6 bytes") in explorer.view("What was read").rows
     explorer.click(explorer.stage.training.train)
     explorer.wait_until(
         lambda: explorer.player.step == 10 and explorer.stage.training.sample.isEnabled()

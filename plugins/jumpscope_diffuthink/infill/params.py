@@ -112,7 +112,11 @@ _REFERENCE = {"order": "diffuthink", "steps": 12, "temperature": 0.8}
 PRESETS: dict[str, dict[str, Any]] = {
     "A story, a byte a step": {},
     "DiffuThink's 12 steps at 0.8": _REFERENCE,
-    "As many as entropy allows": {"order": "entropy", "template": TEMPLATES["scattered"]},
+    "As many as entropy allows": {
+        "order": "entropy",
+        "template": TEMPLATES["scattered"],
+        "steps": 5,
+    },
     "Beside the exact posterior": _grammar("agreement"),
     "Ranking guesses distorts 70/30": _grammar("odds", networks="true", order="diffuthink"),
     "All at once: impossible pairs": _grammar("pair", networks="true", steps=1),

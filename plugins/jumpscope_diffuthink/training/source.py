@@ -62,10 +62,11 @@ def is_a_list(text: str, length: int) -> bool:
 
 
 def _line_facts(lines: Sequence[bytes]) -> dict[str, str]:
+    shortest, longest = min(map(len, lines)), max(map(len, lines))
     return {
         "Read as": "one example a line",
         "Examples": f"{len(lines):,} ({len(set(lines)):,} distinct)",
-        "Length": f"{min(map(len, lines))} to {max(map(len, lines))} bytes",
+        "Length": f"{shortest} to {longest} bytes" if shortest < longest else f"{longest} bytes",
     }
 
 

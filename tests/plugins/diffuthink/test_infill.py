@@ -131,6 +131,13 @@ def test_a_long_gap_has_short_labels(infill):
     assert [len(t) for t in views(result.experiment, result.state)["Tally"].x.ticks] == [12, 12]
 
 
+def test_the_entropy_preset_has_just_the_steps_that_it_needs(infill):
+    preset = PRESETS["As many as entropy allows"]
+    unhurried = infill(**preset | {"steps": None})
+    assert unhurried.report["network_calls"] == preset["steps"]
+    assert unhurried.samples == infill(**preset).samples
+
+
 def test_attention_is_a_distribution(infill, checkpoint):
     result = infill(model=checkpoint, template="ab~d", samples=1)
     assert views(result.experiment, result.state)["Layers"].values.sum(1) == pytest.approx([1, 1])

@@ -104,7 +104,7 @@ def histogram(focus: Focus) -> View:
         Histogram(edges, shares_in(edges, sampled), label="chains"),
         Histogram(edges, shares_in(edges, energies, law), label="exact", colour="truth"),
     ]
-    return Plot(layers, Axis("energy"), Axis("share"))
+    return Plot(layers, Axis("energy", (edges[0], edges[-1])), Axis("share"))
 
 
 def error(focus: Focus, by_cost: bool) -> View:

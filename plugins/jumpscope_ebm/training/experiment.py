@@ -27,6 +27,8 @@ from jumpscope_ebm.training.likelihood import log_partition
 BATCH = 128
 SUMMED_WORK = 2**18
 """Up to this many (bitstrings × hidden bits) the gradient of log Z is exact, with no chains."""
+REDRAWN_WORK = 2**22
+"""Up to this many the chains are often redrawn exactly, since sharp modes would trap them."""
 QUICK_RUNGS, QUICK_WORK = 200, 2**22
 """For the checks along the way. The report is summed exactly if it can be, or takes `RUNGS`."""
 RUNGS = 5000
@@ -120,10 +122,15 @@ class Train(Training[TrainParams, Learner]):
 
     def _inference(self, network: Learner, index: int) -> Inference:
         seed = self.draws.generator("sweeps", index).initial_seed()
-        if self.hidden << self.data.bits <= SUMMED_WORK:
+        work = self.hidden << self.data.bits
+        if work <= SUMMED_WORK:
             return AnalyticInference(network.rbm, seed=seed)
+        start = network.chains
+        if work <= REDRAWN_WORK and index % (work // SUMMED_WORK) == 0:
+            with torch.no_grad():
+                start = AnalyticInference(network.rbm, seed=seed).sample(BATCH).to(start)
         burn_in = self.params.sweeps - 1
-        return MarkovInference(network.rbm, 1.0, BATCH, seed, burn_in=burn_in, start=network.chains)
+        return MarkovInference(network.rbm, 1.0, BATCH, seed, burn_in=burn_in, start=start)
 
     def loss(self, network: Learner, index: int) -> Tensor:
         """Its gradient is the likelihood's. log Z is too dear for every step, so its value is

@@ -7,7 +7,19 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from jumpscope.api import Axis, Formula, Images, Lines, Panel, Plot, Rule, Shown, Term
+from jumpscope.api import (
+    Axis,
+    Formula,
+    Images,
+    Lines,
+    Notice,
+    Panel,
+    Plot,
+    Rule,
+    Scatter,
+    Shown,
+    Term,
+)
 from jumpscope.kit.training import Progress
 from jumpscope_ebm.energies.neural import Rbm
 from jumpscope_ebm.pictures import as_pictures, first_few, signed
@@ -15,15 +27,34 @@ from jumpscope_ebm.training.data import Data
 
 SHOWN = 32
 DATA, SAMPLES, LIKELIHOOD = "Data", "Samples", "Log-likelihood"
+SLUMP = 0.25
+"""Losing this share of the gain over independent bits, and over a nat, is more than noise."""
+
+
+def _kept(state: Progress[Any]) -> tuple[int, float]:
+    """The step whose weights would be saved, and their held-out log-likelihood."""
+    step = min(reversed(state.held_out), key=lambda n: np.nan_to_num(state.held_out[n], nan=np.inf))
+    return step, -state.held_out[step]
+
+
+def _slump(data: Data, state: Progress[Any]) -> Iterator[Notice]:
+    (step, best), latest = _kept(state), -next(reversed(state.held_out.values()))
+    if best - latest > max(SLUMP * (best - data.independent_log_likelihood), 1):
+        yield Notice(
+            f"The fit has worsened since step {step:,}, whose weights are the ones kept. "
+            "Try a lower learning rate, more sweeps or fewer steps."
+        )
 
 
 def _likelihood(data: Data, state: Progress[Any], steps: int) -> Plot:
     checks, held_out = list(state.held_out), -np.array(list(state.held_out.values()))
     gaps = [np.mean(state.losses[start:stop]) for start, stop in pairwise(checks)]
+    step, best = _kept(state)
     layers = [
         Rule(y=data.independent_log_likelihood, label="independent bits", colour="amber"),
         Lines(checks[1:], held_out[1:] - gaps, label="training", colour="data"),
         Lines(checks, held_out, label="held out"),
+        Scatter([step], [best], label="kept", colour="green"),
     ]
     return Plot(layers, Axis("step", (0, steps)), Axis("nats a row"))
 
@@ -37,7 +68,7 @@ def _filters(rbm: Rbm) -> Images:
 
 
 def _equation(state: Progress[Any]) -> Formula:
-    step, loss = next(reversed(state.held_out.items()))
+    step, best = _kept(state)
     terms = [
         Term(r"\nabla \log p", "", "The way to raise the likelihood.", LIKELIHOOD),
         Term("="),
@@ -47,12 +78,13 @@ def _equation(state: Progress[Any]) -> Formula:
         Term("-"),
         Term(r"\langle \nabla E \rangle_{\mathrm{data}}", "", "Lower the data's energy.", DATA),
     ]
-    return Formula(terms, f"Held-out log p was {signed(-loss, 4)} at step {step:,}")
+    return Formula(terms, f"Best held-out log p: {signed(best, 4)}, at step {step:,}")
 
 
 def show(data: Data, state: Progress[Any], rbm: Rbm, chains: Tensor, steps: int) -> Iterator[Shown]:
     shape, begun = rbm.shape, bool(state.losses)
     yield _equation(state)
+    yield from _slump(data, state)
     yield Panel("Preview", data.preview(), "What was understood of the data.", extra=begun)
     yield Panel(
         DATA,

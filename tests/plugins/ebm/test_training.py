@@ -6,6 +6,7 @@ import torch
 
 import jumpscope
 from jumpscope import InputError
+from jumpscope.api import Notice
 from jumpscope.kit.weights import write_weights
 from jumpscope_ebm.models import SHELF, load_rbm
 from jumpscope_ebm.training.data import load_data
@@ -32,8 +33,29 @@ def test_it_learns_a_file_and_the_saved_model_samples(stripes, device):
     assert sum(sample in STRIPES for sample in drawn.samples) > 180
 
 
+def test_sharp_modes_do_not_trap_the_chains(make, write, monkeypatch):
+    bars = write("\n".join(["".join(row) * 4 for row in product("01", repeat=4)] * 20))
+    experiment = make("ebm.train", data=bars, steps=800, learning_rate=0.05)
+    redrawn = experiment.advance(experiment.start(), 0, 800).held_out[800]
+    monkeypatch.setattr("jumpscope_ebm.training.experiment.REDRAWN_WORK", 0)
+    trapped = experiment.advance(experiment.start(), 0, 800).held_out[800]
+    assert redrawn < math.log(16) + 0.5 < trapped - 1
+
+
+def test_a_fit_that_worsens_is_warned_of_and_the_kept_step_is_named(make, stripes):
+    experiment = make("ebm.train", data=stripes, steps=200, learning_rate=0.1, hidden=6)
+    state = experiment.advance(experiment.start(), 0, 100)
+    assert not any(isinstance(item, Notice) for item in experiment.show(state, {}))
+    kept = min(state.held_out, key=state.held_out.get)
+    state.network.rbm.weight.neg_()
+    formula, notice, *_ = experiment.show(experiment.advance(state, 100, 10), {})
+    assert formula.note.endswith(f"step {kept}")
+    assert f"since step {kept}," in notice.text
+
+
 def test_the_training_gradient_is_the_likelihood_s(make, stripes, monkeypatch):
     monkeypatch.setattr("jumpscope_ebm.training.experiment.SUMMED_WORK", 0)
+    monkeypatch.setattr("jumpscope_ebm.training.experiment.REDRAWN_WORK", 0)
     experiment = make("ebm.train", data=stripes, hidden=3, sweeps=5)
     network = experiment.start().network
     rbm = network.rbm

@@ -94,7 +94,8 @@ def named(known: Mapping[str, T], name: str | None, what: str) -> T | None:
 
 
 def settings_of(experiment: ExperimentType, catalog: Catalog) -> dict[str, Setting]:
-    settings = dict(_declared(experiment.Params))
+    params: type = experiment.Params
+    settings = dict(_declared(params))
     for name, setting in settings.items():
         if slot := setting.control.slot:
             choices = {c.name: c.summary for c in catalog.slots.get(slot, {}).values()}

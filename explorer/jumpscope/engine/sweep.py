@@ -125,12 +125,13 @@ def _plot(points: Sequence[Point], sweep: Sweep, names: Mapping[str, str]) -> Pl
         layers.append(Scatter(x, doubtful, label=alarm, colour="warning", selects=POINT))
     if not all(math.isnan(point.exact) for point in points):
         layers.append(Lines(x, [point.exact for point in points], label="exact", colour="truth"))
-    low, high = min(sweep.values), max(sweep.values)
+    reach = [*x, *(() if sweep.against else sweep.values)]
+    low, high = min(reach), max(reach)
     log = low > 0 and high / low >= 16
     margin = 1.15 if log else (high - low) / 25
     limits = (low / margin, high * margin) if log else (low - margin, high + margin)
     across = figure_name(sweep.against or sweep.setting, names)
-    x_axis = Axis(across, None if sweep.against else limits, log=log)
+    x_axis = Axis(across, limits, log=log)
     return Plot(layers, x_axis, Axis(figure_name(sweep.figure, names)))
 
 

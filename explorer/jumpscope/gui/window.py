@@ -55,7 +55,7 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("Jumpscope")
         self.setWindowIcon(QIcon(str(jumpscope_assets.ICON)))
-        self.setMinimumSize(960, 600)
+        self.setMinimumSize(900, 500)
         self.resize(*DESIGN_SIZE)
         self.player = Player(worker, self)
         self.editor = Editor(self.player, self._may_discard)

@@ -66,7 +66,7 @@ class ViewWidget(QWidget, Generic[V]):
 
 
 def percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.001 else f"{number(100 * share, 2)}%"
+    return "<0.1%" if 0 < share < 0.001 else f"{100 * share:.{int(share < 0.0995)}f}%"
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -48,7 +48,7 @@ class Roulette(QWidget):
             visible = np.flatnonzero(np.diff(self._edges) * bar.width() >= 2).tolist()
             for place in [*visible, found.taken]:
                 self._paint_stretch(painter, found, place)
-            self._paint_draw(painter, found.draw)
+            self._paint_draw(painter, found)
 
     def _paint_stretch(self, painter: QPainter, found: Explanation, place: int) -> None:
         theme, box, taken = self._theme, self.stretch(place), place == found.taken
@@ -67,14 +67,16 @@ class Roulette(QWidget):
             painter.drawText(QRectF(-1, -1, 2, 2), CENTRE | Qt.TextFlag.TextDontClip, lines[0])
             painter.restore()
 
-    def _paint_draw(self, painter: QPainter, draw: float) -> None:
+    def _paint_draw(self, painter: QPainter, found: Explanation) -> None:
         theme, bar, side = self._theme, self._bar, self._theme.px(5)
-        tip = QPointF(bar.left() + draw * bar.width(), bar.top() + side / 2)
+        tip = QPointF(bar.left() + found.draw * bar.width(), bar.top() + side / 2)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.colour("ink"))
         painter.drawPolygon([tip, *(tip + QPointF(x, -1.7 * side) for x in (-side, side))])
-        text = f"the draw: {draw:.3f}"
-        width, line = self._metrics.horizontalAdvance(text) + theme.px(8), self._metrics.height()
+        low, high = self._edges[found.taken : found.taken + 2]
+        verb = "picks" if low - 1e-5 <= found.draw <= high + 1e-5 else "is overruled:"
+        text = f"the draw, {found.draw:.3f}, {verb} {found.alternatives[found.taken]}"
+        width, line = 1.06 * self._metrics.horizontalAdvance(text) + 4, self._metrics.height()
         place = QRectF(min(max(tip.x() - width / 2, 0), self.width() - width), 0, width, line)
         painter.setFont(theme.font(SMALL, bold=True))
         painter.setPen(theme.colour("ink"))

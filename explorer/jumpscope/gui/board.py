@@ -83,6 +83,8 @@ class Board(QWidget):
     def light(self, title: str) -> None:
         for name, card in self.cards.items():
             card.light(name == title)
+        for name, chip in self.closed.items():
+            chip.setDown(name == title)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._tile()

@@ -46,7 +46,7 @@ QPushButton {{
     background: $paper; border: 1px solid $line; border-radius: 6px; padding: 5px 12px;
 }}
 QPushButton::menu-indicator {{ width: 0; }}
-QPushButton:hover {{ border-color: $accent; }}
+QPushButton:hover, QPushButton:pressed {{ border-color: $accent; }}
 QPushButton:disabled {{ color: $data; }}
 QPushButton[role=primary] {{ background: $accent; color: $paper; font-weight: 600; }}
 QPushButton[role=primary]:disabled {{ background: $hole; color: $data; }}

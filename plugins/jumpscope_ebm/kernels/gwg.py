@@ -48,12 +48,11 @@ class GibbsWithGradients(LegKernel):
             urn = urn.copy() if chains.memo else urn
             uniform = self.draws.uniform_steps("gwg", first, len(betas), 3, len(chains.bits), 1)
             coarses, fines, rolls = uniform.type_as(urn.weights).unbind(1)
-            # A roll past `busy` is a lazy step, and sets a bar that no move can clear.
-            bars = (rolls / busy).masked_fill_(rolls >= busy, torch.inf)
+            bars = rolls / busy  # A roll past `busy` is a lazy step.
             slope = walk.flips.new_tensor(-held / 2)  # A tensor multiplies sooner than a number.
             ones = urn.weights.new_ones(walk.reach, 1)
-            steps = zip(betas, coarses, fines, bars, strict=True)
-            for offset, (beta, coarse, fine, bar) in enumerate(steps):
+            steps = zip(betas, coarses, fines, bars, bars < 1, strict=True)
+            for beta, coarse, fine, bar, awake in steps:
                 if beta != held:
                     held, urn, slope = beta, _urn(walk, beta), slope.new_tensor(-beta / 2)
                 site, total = urn.draw(coarse, fine)
@@ -64,10 +63,10 @@ class GibbsWithGradients(LegKernel):
                 # q(i | x') / q(i | x) is back / forth; comparing products needs no division.
                 forth, back = before[:, :1] * total_after, after[:, :1] * total
                 gain = back.mul_((change * slope).exp_().square_())
-                accept = forth * bar < gain if corrected else bar < 1
+                accept = (forth * bar < gain) & awake if corrected else awake
                 if watch:
                     chance = (gain / forth.abs()).clamp(max=1) if corrected else bar**0
-                    test = change, busy * chance, rolls[offset], accept
+                    test = change, busy * chance, busy * bar, accept
                     draw = urn.position(site, coarse, fine)
                     watch(_move(walk.flips, urn, touched, after, draw, test))
                 walk.settle(accept)

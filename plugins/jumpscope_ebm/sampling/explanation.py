@@ -96,11 +96,15 @@ def _metropolis(focus: Focus, move: Move) -> Formula:
     forth, back = move.log_chance(move.forward), move.log_chance(move.reverse)
     gain = _exp(-focus.beta * float(move.change))
     ways = f"The chance of proposing the way back, {_exp(back)}, over that of this, {_exp(forth)}."
+    # The reverse proposal has a panel only in slow motion.
+    energy_panel, ways_panel = (REVERSE, REVERSE) if focus.slow else (GRADIENT, PROPOSAL)
     test = [
         Term(r"\min(1,", "min(1,"),
-        Term(r"e^{-\beta \Delta E}", gain, "How much likelier the proposed state is.", REVERSE),
+        Term(
+            r"e^{-\beta \Delta E}", gain, "How much likelier the proposed state is.", energy_panel
+        ),
         TIMES,
-        Term(r"q_\mathrm{back} / q", _exp(back - forth), ways, REVERSE),
+        Term(r"q_\mathrm{back} / q", _exp(back - forth), ways, ways_panel),
         Term(")", ")"),
     ]
     if not focus.kernel.tuning.corrected:

@@ -13,7 +13,7 @@ FIGURES = {
     "target_rate": "on target",
     "predicted_fraction": "judged by prediction",
     "gc_fraction": "GC fraction",
-    "motif_fraction": "with the motif",
+    "motif_fraction": "has motif",
     "distinct_fraction": "distinct",
     "letter_entropy": "letter entropy",
     "ess": "effective size",

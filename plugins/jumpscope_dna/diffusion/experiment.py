@@ -30,7 +30,7 @@ from jumpscope_dna.diffusion.params import COMPARISONS, MAX_BASES, PRESETS, SWEE
 from jumpscope_dna.diffusion.samplers import GridPaths, Paths, Reveal
 from jumpscope_dna.diffusion.smc import Particles
 from jumpscope_dna.diffusion.studies import error_split, four_ways
-from jumpscope_dna.targets import LabelledTarget
+from jumpscope_dna.targets import LabelledTarget, MotifTarget
 
 SECONDS_A_RUN = 9
 
@@ -62,6 +62,8 @@ class Guidance(Experiment[GuidanceParams, Paths]):
             params.target if params.target in data.targets else next(iter(data.targets))
         )
         self.target = data.targets[self.target_name]
+        if params.target == "motif" and not isinstance(self.target, MotifTarget):
+            raise InputError(f"{params.model} was not trained toward a motif", "target", ["gc"])
         self.truth = Exact(data.law, self.target)
         self.assembly = Assembly.of(params, self.model, self.target_name, self.chosen["guidance"])
         self.sampler = self.assembly.sampler(self.draws)

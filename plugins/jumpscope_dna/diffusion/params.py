@@ -56,9 +56,9 @@ class GuidanceParams(Params):
     )
     target: Literal["gc", "motif"] = param(
         "gc",
-        "For synthetic: aim at high GC, or at containing the motif.",
+        "For synthetic: aim at high GC, or at the motif. Other models bring their own target.",
         advanced=True,
-        when=lambda p: p.model == "synthetic",
+        when=lambda p: p.model == "synthetic" or p.target == "motif",
     )
     classifier: Literal["mlp", "pooled"] = param(
         "mlp",

@@ -85,6 +85,7 @@ def test_a_seed_decides_the_run_and_the_global_generator_is_untouched():
     [
         ({"model": "human"}, "one of lambda, splice, synthetic"),
         ({"guidance": "strong"}, "one of none, exact, gradient, free"),
+        ({"model": "lambda", "target": "motif"}, "not trained toward a motif"),
         ({"gamma": 21}, "from 0 to 20"),
         ({"gamma": float("nan")}, "gamma must be"),
         ({"samples": 10**9}, "from 1 to 200,000"),

@@ -6,7 +6,7 @@ from jumpscope.api import Message, View, Work
 from jumpscope.engine.catalog import PLUGIN_ERRORS, Failure
 from jumpscope.engine.frames import Failed
 
-KEPT = 24
+KEPT, KEPT_UNFINISHED = 24, 12
 
 
 class Chore:
@@ -35,6 +35,9 @@ class Chores:
         chore = self._kept[key] = self._kept.pop(key) if key in self._kept else Chore(work)
         if len(self._kept) > KEPT:
             del self._kept[next(iter(self._kept))]
+        unfinished = [key for key, each in self._kept.items() if each.progress is not None]
+        for abandoned in unfinished[:-KEPT_UNFINISHED]:  # Each holds a whole run.
+            del self._kept[abandoned]
         return chore
 
     def finished(self) -> "Chores":

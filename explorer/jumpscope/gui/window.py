@@ -21,6 +21,7 @@ from jumpscope.gui import preferences
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.export.menu import ExportMenu
 from jumpscope.gui.form import Form
+from jumpscope.gui.housekeeping import Housekeeper
 from jumpscope.gui.lanes import LaneList
 from jumpscope.gui.lessons.desk import Desk
 from jumpscope.gui.menus import build_menus, is_available
@@ -59,6 +60,7 @@ class Window(QMainWindow):
         self.resize(*DESIGN_SIZE)
         self.player = Player(worker, self)
         self.editor = Editor(self.player, self._may_discard)
+        self._housekeeper = Housekeeper(self.player)
         self.what_if = WhatIf(self.editor)
         self.commands = build_menus(self)
         self.lessons = Desk(self, lesson, remembers)

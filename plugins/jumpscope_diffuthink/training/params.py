@@ -38,10 +38,14 @@ class TrainParams(TrainingParams):
         unset="scratch",
         advanced=True,
     )
-    width: int = param(64, "Features for each byte.", low=8, high=1024, log=True, **_SHAPE)
-    layers: int = param(2, "Transformer blocks.", low=1, high=24, **_SHAPE)
+    width: int = param(
+        64, "Features for each byte.", low=8, high=1024, log=True, slider=(16, 256), **_SHAPE
+    )
+    layers: int = param(2, "Transformer blocks.", low=1, high=24, slider=(1, 8), **_SHAPE)
     heads: int = param(4, "Attention heads in a block.", low=1, high=16, **_SHAPE)
-    batch: int = param(32, "Examples in a step.", low=1, high=1024, log=True, advanced=True)
+    batch: int = param(
+        32, "Examples in a step.", low=1, high=1024, log=True, slider=(4, 128), advanced=True
+    )
     mix: tuple[float, ...] = param(
         (),
         "For several files of prose, each one's share of the training; by default, its size.",

@@ -1,0 +1,39 @@
+"""Gives back the memory of runs that have been replaced, so that a long lecture does not grow."""
+
+import ctypes
+import gc
+import platform
+
+from PySide6.QtCore import QObject, QTimer
+
+from jumpscope.gui.player import Player
+
+DELAY_MILLISECONDS = 1500
+
+
+def _trim(_: object) -> None:
+    """glibc keeps what is freed in the middle of its heap until it is asked for it."""
+    if platform.system() == "Linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)
+
+
+class Housekeeper(QObject):
+    """Python collects by the number of objects, and a few of these hold hundreds of megabytes."""
+
+    def __init__(self, player: Player) -> None:
+        super().__init__(player)
+        self._player = player
+        self._recipes: object = None
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MILLISECONDS)
+        self._timer.timeout.connect(self._tidy)
+        player.framed.connect(self._note)
+
+    def _note(self) -> None:
+        assert self._player.frame is not None
+        before, self._recipes = self._recipes, self._player.frame.scene.recipes
+        if before not in (None, self._recipes) and not self._timer.isActive():
+            self._timer.start()
+
+    def _tidy(self) -> None:
+        gc.collect()
+        self._player.worker.submit(_trim)

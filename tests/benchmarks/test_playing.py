@@ -90,7 +90,7 @@ def test_playback(hall, record, experiment):
         ("text.infill", "compare", "Four"),
         ("ebm.sample", "compare", "Race"),
         ("dna.guidance", "sweep", "GC"),
-        ("ebm.sample", "sweep", "Energy"),
+        ("ebm.sample", "sweep", "A lattice"),
     ],
 )
 def test_lanes_and_sweeps(hall, record, experiment, tool, entry):

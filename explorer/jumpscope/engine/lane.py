@@ -4,7 +4,7 @@ import copy
 import time
 from dataclasses import replace
 
-from jumpscope.api import Explanation, Formula, Notice, Panel, Selection, Shown
+from jumpscope.api import Experiment, Explanation, Formula, Notice, Panel, Selection, Shown
 from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
 from jumpscope.engine.frames import Inspection, Sheet, Shot
 from jumpscope.engine.history import History
@@ -94,6 +94,8 @@ class Lane:
     def inspect(self, selection: Selection) -> Inspection:
         """The selected event, or else the latest, explained by taking its step again."""
         assert self.run is not None
+        if type(self.run.experiment).explain is Experiment.explain:
+            return Inspection(0, reason="This experiment has no single jumps to explain.")
         index = self.event_step(selection)
         if index is None:
             index = self.run.step - 1

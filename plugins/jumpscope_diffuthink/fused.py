@@ -12,11 +12,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from jumpscope.kit.threads import one_thread
 from jumpscope.kit.transformer import NORM_EPSILON, Block, turns
 from jumpscope_diffuthink.network import MASK, Denoiser
 
 CHUNK = 2**17
 """Tokens times width in one pass, so that it stays in the processor's cache."""
+TINY = 2**12
 
 
 class Layer(NamedTuple):
@@ -78,6 +80,9 @@ class FusedDenoiser:
     def __call__(self, tokens: Tensor, holes: Tensor) -> Tensor:
         if self._config.boundary is not None:
             tokens, holes = F.pad(tokens, (1, 1), value=self._config.boundary), holes + 1
+        if tokens.is_cpu and tokens.numel() * self._config.width <= TINY:
+            with one_thread():
+                return self._logits(tokens, holes)
         rows = max(CHUNK // (tokens.shape[1] * self._config.width), 1)
         if tokens.shape[0] <= rows:
             return self._logits(tokens, holes)

@@ -6,6 +6,7 @@ guesses and throws the rest away.
 Bytes committed in the same step are drawn independently, so only one byte a step is exact.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,15 +14,23 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from jumpscope.kit.arrays import (
+    Array,
+    as_array,
+    as_tensor,
+    distinct_rows,
+    library,
+    perhaps_any,
+    row_numbers,
+)
 from jumpscope.kit.draws import Draws, pick
+from jumpscope_diffuthink.draft import Draft, temper
 from jumpscope_diffuthink.network import BYTES, MASK
 from jumpscope_diffuthink.orders import Holes, Order
 from jumpscope_diffuthink.utf8 import Utf8
 
 Predictor = Callable[[Tensor, Tensor], Tensor]
 """Tokens [B, L] and positions [B, K] to the logits at those positions, [B, K, 256]."""
-
-COLDEST = 1e-6
 
 
 class Forced(NamedTuple):
@@ -33,24 +42,27 @@ class Forced(NamedTuple):
 
 
 class Round(NamedTuple):
-    """One step's tokens [B, L]: going in, with every guess, and with those that were committed."""
+    """One step: tokens [B, L] `before` and `after`, and each hole's guess and score [B, K].
+
+    Holes go from the left, and rows with fewer than K end in padding.
+    """
 
     before: Tensor
-    guessed: Tensor
     after: Tensor
+    guesses: Tensor
     scores: Tensor
-    """[B, K], for each row's holes from the left. Rows with fewer than K end in padding."""
     forced: tuple[Forced, ...]
 
+    @property
+    def width(self) -> int:
+        return self.scores.shape[1]
 
-class Proposal(NamedTuple):
-    """A round, and the numbers behind its guesses."""
-
-    round: Round
-    weights: Tensor
-    """[B, K, 256]: what each guess was drawn from."""
-    uniform: Tensor
-    """[B, K]: the number that drew it."""
+    @property
+    def guessed(self) -> Tensor:
+        """[B, L] with every guess written in."""
+        holes = open_holes(self.before, self.width)
+        present = self.before.gather(1, holes)
+        return self.before.scatter(1, holes, present.where(present != MASK, self.guesses))
 
 
 class State(NamedTuple):
@@ -61,19 +73,14 @@ class State(NamedTuple):
     coming: Round | None
 
 
-def temper(logits: Tensor, temperature: float) -> Tensor:
-    if temperature < COLDEST:
-        return torch.zeros_like(logits).scatter_(-1, logits.argmax(-1, keepdim=True), 1.0)
-    scaled = logits / temperature
-    return torch.softmax(scaled, -1, out=scaled)
+def most_holes(tokens: Tensor) -> int:
+    """In any one row. Asking stalls a GPU, so a step works it out from the schedule if it can."""
+    return int((as_array(tokens) == MASK).sum(1).max())
 
 
-def open_holes(tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Each row's holes from the left [B, K], which of those are not padding, and how many [B]."""
-    real, holes = (tokens == MASK).sort(dim=1, descending=True, stable=True)
-    counts = real.sum(1)
-    most = max(counts.tolist())
-    return holes.narrow(1, 0, most), real.narrow(1, 0, most), counts
+def open_holes(tokens: Array, width: int) -> Array:
+    """Each row's holes from the left [B, width]. A row with fewer is padded with known places."""
+    return (-(tokens // MASK)).argsort(stable=True)[:, :width]
 
 
 @dataclass(frozen=True)
@@ -90,97 +97,89 @@ class Sampler:
     utf8: Utf8 | None = None
 
     def state(
-        self, tokens: Tensor, trail: tuple[Round, ...] = (), forced: tuple[Forced, ...] = ()
+        self,
+        tokens: Tensor,
+        trail: tuple[Round, ...] = (),
+        forced: tuple[Forced, ...] = (),
+        width: int | None = None,
     ) -> State:
-        proposal = self.propose(tokens, len(trail), forced)
-        return State(tokens, trail, proposal.round if proposal else None)
+        width = most_holes(tokens) if width is None else width
+        coming = self.propose(tokens, len(trail), width, forced)[0] if width else None
+        return State(tokens, trail, coming)
 
     def step(self, state: State) -> State:
-        if state.coming is None:
+        if (taken := state.coming) is None:
             return state
-        return self.state(state.coming.after, (*state.trail, state.coming))
+        width = min(taken.width - 1, self._left_after(len(state.trail)))
+        scheduled = not (taken.forced or self.order.count)
+        return self.state(taken.after, (*state.trail, taken), width=width if scheduled else None)
 
     def finish(self, state: State) -> State:
         while state.coming:
             state = self.step(state)
         return state
 
-    def logits(self, tokens: Tensor, holes: Tensor) -> Tensor:
-        """[B, K, 256] at `open_holes`, with -inf for banned bytes. Equal rows are done once."""
-        numbers: dict[bytes, int] = {}
-        rows = enumerate(tokens.numpy(force=True))
-        firsts = [numbers.setdefault(row.tobytes(), number) for number, row in rows]
-        if len(numbers) < len(firsts):
-            distinct, copies = holes.new_tensor(firsts).unique(return_inverse=True)
-            return self.logits(tokens[distinct], holes[distinct]).index_select(0, copies)
-        logits = self.predictor(tokens, holes)
-        if self.utf8 is None:
-            return logits
-        return logits.add_(self.utf8.penalties(tokens, holes.shape[1]))
+    def _left_after(self, index: int) -> int:
+        return self.total * max(self.steps - index - 1, 0) // self.steps
+
+    def logits(self, tokens: Tensor, holes: Array) -> Tensor:
+        """[B, K, 256] at `open_holes`, with -inf for banned bytes."""
+        known = as_array(tokens)
+        if tokens.is_cpu and len(known) > 1:  # Equal rows are done once.
+            first, copies = distinct_rows(known)
+            if len(first) < len(known):
+                distinct = self.logits(as_tensor(known[first]), holes[first])
+                return distinct.index_select(0, as_tensor(copies))
+        logits = self.predictor(tokens, as_tensor(holes))
+        return logits.add_(as_tensor(self.utf8.penalties(known, holes))) if self.utf8 else logits
 
     def read(self, tokens: Tensor) -> Tensor:
         """Untempered probabilities by position [B, L, 256]; 0 where the byte is known."""
-        holes, real, _ = open_holes(tokens)
-        table = torch.zeros(*tokens.shape, BYTES, device=tokens.device)
-        if holes.shape[1]:
-            table[tokens == MASK] = self.logits(tokens, holes).softmax(-1)[real]
+        table, masked = torch.zeros(*tokens.shape, BYTES, device=tokens.device), tokens == MASK
+        if width := most_holes(tokens):
+            holes = open_holes(as_array(tokens), width)
+            real = masked.gather(1, as_tensor(holes))
+            table[masked] = self.logits(tokens, holes).softmax(-1)[real]
         return table
 
     @torch.inference_mode()
     def propose(
-        self, tokens: Tensor, index: int, forced: tuple[Forced, ...] = ()
-    ) -> Proposal | None:
-        """Work out step `index`."""
-        holes, real, counts = open_holes(tokens)
-        if not holes.shape[1]:
-            return None
+        self, tokens: Tensor, index: int, width: int, forced: tuple[Forced, ...] = ()
+    ) -> tuple[Round, Draft]:
+        """Work out step `index`, for rows of at most `width` holes."""
+        before = as_array(tokens)
+        rows, holes, where = row_numbers(before), open_holes(before, width), library(before).where
+        real = before[rows, holes] == MASK
 
         def draw(stream: str) -> Tensor:
-            return self.draws.uniform(stream, index, *tokens.shape).gather(1, holes)
+            uniform = self.draws.uniform(stream, index, *before.shape)
+            return as_tensor(as_array(uniform)[rows, holes])
 
         logits = self.logits(tokens, holes)
         weights, uniform = temper(logits, self.temperature), draw("guess")
-        guesses = pick(weights, uniform)
-        scores = self.order.score(Holes(holes, logits, weights, guesses, lambda: draw("order")))
-        scores = priority = scores.where(real, -torch.inf)
+        drawn = pick(weights, uniform)
+        seen = Holes(as_tensor(holes), logits, weights, drawn, lambda: draw("order"))
+        scores = priority = where(real, as_array(self.order.score(seen)), -math.inf)
+        guesses = as_array(drawn)
         for sample, position, byte in forced:
-            chosen, priority = holes[sample] == position, priority.clone()
-            guesses[sample, chosen], priority[sample, chosen] = byte, torch.inf
-        ranking = priority.argsort(dim=1, descending=True, stable=True)
+            chosen = (rows == sample) & (holes == position)
+            guesses, priority = where(chosen, byte, guesses), where(chosen, math.inf, priority)
 
-        left_after = self.total * max(self.steps - index - 1, 0) // self.steps
-        quota = (counts - left_after).clamp_(min=1)
+        ranking = (-priority).argsort(stable=True)
+        ranks, left_after = ranking.argsort(), self._left_after(index)
+        kept = (ranks == 0) | (ranks < real.sum(1)[:, None] - left_after)
         if self.order.count:
-            quota = quota.maximum(self.order.count(scores.gather(1, ranking), self.budget))
+            counts = self.order.count(as_tensor(scores[rows, ranking]), self.budget)
+            kept |= ranks < as_array(counts)[:, None]
         if forced:
-            quota = quota.maximum(priority.isposinf().sum(1))
+            kept |= priority == math.inf
+        kept &= real
 
-        present = tokens.gather(1, holes)
-        guesses = guesses.to(tokens.dtype).where(real, present)
-        committed = guesses.where(ranking.argsort(1) < quota.unsqueeze(1), present)
-        guessed, after = tokens.scatter(1, holes, guesses), tokens.scatter(1, holes, committed)
-        proposal = Proposal(Round(tokens, guessed, after, scores, forced), weights, uniform)
-        if self.utf8 and (broken := self.utf8.broken(after)):
-            spare = draw("second guess")
-            for row in broken:
-                ranked = ranking[row, : min(quota[row], counts[row])]
-                slots = dict(zip(holes[row, ranked].tolist(), ranked.tolist(), strict=True))
-                self._mend(proposal, row, slots, logits[row], spare[row])
-        return proposal
-
-    def _mend(
-        self, proposal: Proposal, row: int, slots: dict[int, int], logits: Tensor, spare: Tensor
-    ) -> None:
-        """Bytes that are each allowed can clash. Commit in rank order, redrawing any that do."""
-        assert self.utf8 is not None
-        before, guessed, after, *_ = proposal.round
-        tokens, wanted = before[row].tolist(), after[row].tolist()
-        for position, slot in slots.items():
-            penalty = self.utf8.penalty_at(tokens, position)
-            tokens[position] = wanted[position]
-            if penalty[wanted[position]]:
-                allowed = logits[slot] + torch.from_numpy(penalty).to(logits.device)
-                weights = temper(allowed, self.temperature)
-                proposal.weights[row, slot], proposal.uniform[row, slot] = weights, spare[slot]
-                tokens[position] = int(pick(weights, spare[slot]))
-                guessed[row, position] = after[row, position] = tokens[position]
+        draft = Draft(before, holes, logits, weights, uniform, guesses)
+        after = draft.written(kept)
+        most = int(kept.sum(1).max()) if forced or self.order.count else width - left_after
+        if self.utf8 and most > 1 and perhaps_any(kept & self.utf8.bans(after, holes, guesses)):
+            draft.mend(self.utf8, kept, ranking[:, :most], self.temperature, draw("second guess"))
+            after = draft.written(kept)
+        compact = as_tensor(guesses).byte()
+        return Round(tokens, as_tensor(after), compact, as_tensor(scores), forced), draft

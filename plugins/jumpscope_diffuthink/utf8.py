@@ -1,17 +1,19 @@
 """Which bytes a hole may take, if the fills are to be valid UTF-8 without control characters.
 
 UTF-8 is a small automaton. A byte is allowed where it leads from a state that the bytes on its
-left can reach to one from which the bytes on its right can finish.
+left can reach to one from which the bytes on its right can finish. Four bytes on either side
+settle both, and few stretches of four differ in their effect, so it all comes down to tables.
 """
 
-from functools import cache, lru_cache
-from itertools import accumulate, chain
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from torch import Tensor
 
+from jumpscope.kit.arrays import Array, on_device, row_numbers
 from jumpscope_diffuthink.network import BYTES, MASK
 
 READY = "ready"
@@ -37,74 +39,79 @@ MOVES: dict[str, list[tuple[int, int, str]]] = {  # state: (first byte, last byt
     "after F0": [(0x90, 0xBF, "two more")],
     "after F4": [(0x80, 0x8F, "two more")],  # above is past U+10FFFF
 }
-EDGES = [(state, *move) for state, moves in MOVES.items() for move in moves]
-ENDS = frozenset([READY])
+DOUBLINGS = 2
+REACH = 2**DOUBLINGS
+AROUND = np.r_[-REACH:0, 1 : REACH + 1]
 
-# Bytes that the automaton cannot tell apart are spelled alike, so that few patterns ever arise.
-SPACE, HOLE = 0x20, 0xFF
-_CUTS = np.unique([0, *(cut for _, first, last, _ in EDGES for cut in (first, last + 1))])
-_SPELLING = np.append(_CUTS[_CUTS.searchsorted(range(MASK), "right") - 1], HOLE).astype(np.uint8)
 
-States = frozenset[str]
+class Tables(NamedTuple):
+    """A stretch's effect is the moves that it can make; stretches with one effect are one kind."""
+
+    kinds: Array
+    """The kind of each token; then again for tokens that were given, which count as spaces."""
+    joins: list[Array]
+    """[left, right]: the kind of two stretches side by side, each of one byte, then of two."""
+    rules: Array
+    """[left, right]: the row of `penalties` for a hole between two stretches of four."""
+    penalties: Array
+    """[rule, 256]: 0, or -inf for a banned byte."""
+
+
+def _effects() -> NDArray[np.bool_]:
+    """[token, from, to]. A mask can be any byte."""
+    states = list(MOVES)
+    effects = np.zeros((MASK + 1, len(states), len(states)), bool)
+    for start, moves in enumerate(MOVES.values()):
+        for first, last, end in moves:
+            effects[[*range(first, last + 1), MASK], start, states.index(end)] = True
+    return effects
+
+
+def _sorted_out(items: NDArray[np.bool_], rank: int) -> tuple[NDArray[np.bool_], NDArray[Any]]:
+    """The distinct items, each of `rank` dimensions, and the number of each among those."""
+    flat = items.reshape(-1, *items.shape[-rank:])
+    packed = np.packbits(flat.reshape(len(flat), -1), axis=1)
+    _, first, numbers = np.unique(packed.view(f"V{packed.shape[1]}"), True, True)
+    return flat[first], numbers.reshape(items.shape[:-rank])
 
 
 @cache
-def _forward(states: States, byte: int) -> States:
-    edges = (edge for edge in EDGES if byte == HOLE or edge[1] <= byte <= edge[2])
-    return frozenset(end for start, _, _, end in edges if start in states)
-
-
-@cache
-def _backward(states: States, byte: int) -> States:
-    return frozenset(start for start in MOVES if _forward(frozenset([start]), byte) & states)
-
-
-@cache
-def _penalty(reached: States, finishing: States) -> bytes:
-    """256 float32s to add to a hole's logits: 0, or -inf for a banned byte."""
-    allowed = [bool(_forward(reached, byte) & finishing) for byte in _SPELLING[:BYTES].tolist()]
-    return np.where(allowed, 0, -np.inf).astype(np.float32).tobytes()
-
-
-@lru_cache(maxsize=4096)
-def _penalties(stretch: bytes) -> tuple[bytes, ...] | None:
-    """For each hole of a stretch between whole characters; None if it has no fill."""
-    reached = list(accumulate(stretch, _forward, initial=ENDS))
-    if READY not in reached[-1]:
-        return None
-    finishing = list(accumulate(reversed(stretch), _backward, initial=ENDS))[::-1]
-    holes = (place for place, byte in enumerate(stretch) if byte == HOLE)
-    return tuple(_penalty(reached[place], finishing[place + 1]) for place in holes)
+def _tables(device: torch.device) -> Tables:
+    placed = partial(on_device, device=device)
+    effects, kinds = _sorted_out(_effects(), 2)
+    stretches, joins = effects, []
+    for _ in range(DOUBLINGS):
+        stretches, join = _sorted_out(stretches[:, None] @ stretches, 2)
+        joins.append(placed(join))
+    reached, finishing = stretches.any(1), stretches.any(2)
+    allowed, rules = _sorted_out((reached @ effects @ finishing.T).transpose(1, 2, 0).copy(), 1)
+    penalties = np.where(allowed[:, kinds[:BYTES]], 0, -np.inf).astype(np.float32)
+    kinds = np.append(kinds, np.full_like(kinds, kinds[ord(" ")]))
+    return Tables(placed(kinds), joins, placed(rules), placed(penalties))
 
 
 class Utf8:
     """The rule for one template [L]. Its given bytes are whole characters, and may be any."""
 
     def __init__(self, template: Tensor) -> None:
-        self._given = template.numpy(force=True) != MASK
+        self._tables, device = _tables(template.device), template.device
+        places = np.arange(len(template))[:, None] + AROUND
+        # Beyond either end is as good as given.
+        given = np.append(template.numpy(force=True) != MASK, [True] * REACH)
+        self._near = on_device(places % len(template), device)
+        self._shift = on_device(given[places] * (MASK + 1), device)
 
-    def _scan(self, tokens: ArrayLike) -> list[list[tuple[bytes, ...] | None]]:
-        spelled = _SPELLING.take(np.asarray(tokens))
-        np.copyto(spelled, SPACE, where=self._given)
-        rows = (filter(None, row.tobytes().split(b" ")) for row in spelled)
-        return [list(map(_penalties, stretches)) for stretches in rows]
+    def _rules(self, tokens: Array, places: Array) -> Array:
+        near = tokens[row_numbers(tokens)[..., None], self._near[places]]
+        kinds = self._tables.kinds[near + self._shift[places]]
+        for join in self._tables.joins:
+            kinds = join[kinds[..., ::2], kinds[..., 1::2]]
+        return self._tables.rules[kinds[..., 0], kinds[..., 1]]
 
-    def broken(self, tokens: Tensor) -> list[int]:
-        """The rows of `tokens` [B, L] that no fill of their holes can make valid."""
-        scanned = self._scan(tokens.numpy(force=True))
-        return [row for row, stretches in enumerate(scanned) if None in stretches]
+    def penalties(self, tokens: Array, places: Array) -> Array:
+        """[B, K, 256] to add to the logits at `places` [B, K] of `tokens` [B, L]."""
+        return self._tables.penalties[self._rules(tokens, places)]
 
-    def _by_hole(self, tokens: ArrayLike) -> list[list[bytes]]:
-        return [list(chain(*filter(None, stretches))) for stretches in self._scan(tokens)]
-
-    def penalty_at(self, tokens: list[int], position: int) -> NDArray[np.float32]:
-        """[256] for one hole of one row."""
-        penalty = self._by_hole([tokens])[0][tokens[:position].count(MASK)]
-        return np.frombuffer(penalty, np.float32).copy()
-
-    def penalties(self, tokens: Tensor, holes: int) -> Tensor:
-        """[B, holes, 256] for the holes of each row from the left, then padding."""
-        rows, padding = self._by_hole(tokens.numpy(force=True)), [_penalty(ENDS, ENDS)]
-        packed = bytearray().join(chain(*(row + padding * (holes - len(row)) for row in rows)))
-        table = np.frombuffer(packed, np.float32).reshape(-1, holes, BYTES)
-        return torch.from_numpy(table).to(tokens.device)
+    def bans(self, tokens: Array, places: Array, wanted: Array) -> Array:
+        """[B, K]: whether the rest of the row rules out the byte `wanted` at each place."""
+        return self._tables.penalties[self._rules(tokens, places), wanted] < 0

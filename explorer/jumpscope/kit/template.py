@@ -29,8 +29,8 @@ class Piece:
         return len(self.character.encode()) or 1
 
 
-def split(template: str) -> list[Piece]:
-    """The characters and holes of a template."""
+def _unescaped(template: str) -> str:
+    """With `_HOLE` for each hole."""
     try:
         template.encode()
     except UnicodeEncodeError as error:
@@ -44,7 +44,12 @@ def split(template: str) -> list[Piece]:
         pairs, odd = divmod(len(match[1]), 2)
         return "\\" * pairs + ("~" if odd else _HOLE)
 
-    return [Piece() if c == _HOLE else Piece(c, False) for c in _TILDE.sub(unescape, template)]
+    return _TILDE.sub(unescape, template)
+
+
+def split(template: str) -> list[Piece]:
+    """The characters and holes of a template."""
+    return [Piece() if c == _HOLE else Piece(c, False) for c in _unescaped(template)]
 
 
 def join(pieces: Iterable[Piece]) -> str:
@@ -56,7 +61,7 @@ def join(pieces: Iterable[Piece]) -> str:
 
 def to_bytes(template: str, hole: int) -> list[int]:
     """The template's UTF-8 bytes, with `hole` for each missing one."""
-    return [byte for piece in split(template) for byte in piece.character.encode() or [hole]]
+    return [byte for c in _unescaped(template) for byte in ([hole] if c == _HOLE else c.encode())]
 
 
 def bracketed(example: str) -> list[Piece]:

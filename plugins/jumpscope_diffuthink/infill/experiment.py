@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+import numpy as np
 import torch
 
 from jumpscope.api import Experiment, Explanation, InputError, Notice, Selection, Shown
+from jumpscope.kit.arrays import as_array, on_device
 from jumpscope.kit.template import to_bytes
 from jumpscope_diffuthink import grammar, models
 from jumpscope_diffuthink.glyphs import byte_name, decode
@@ -120,10 +122,11 @@ class Infill(Experiment[InfillParams, State]):
             0 <= n < size for n, size in zip(new, (*state.tokens.shape, BYTES), strict=True)
         ):
             raise InputError(f"this run has no such sample, position or byte: {dict(choice)}")
-        tokens, place = state.tokens[new.sample].tolist(), f"byte {new.position + 1}"
-        if state.coming is None or tokens[new.position] != MASK:
+        row, place = as_array(state.tokens[new.sample, None]), f"byte {new.position + 1}"
+        if state.coming is None or row[0, new.position] != MASK:
             raise InputError(f"{place} is not a hole at step {index}")
-        if self.sampler.utf8 and self.sampler.utf8.penalty_at(tokens, new.position)[new.byte]:
+        position, byte = (on_device(np.array([[number]]), self.device) for number in new[1:])
+        if self.sampler.utf8 and self.sampler.utf8.bans(row, position, byte).any():
             raise InputError(f"{byte_name(new.byte)} at {place} would not be valid text")
         others = (old for old in state.coming.forced if old[:2] != new[:2])
         return self.sampler.state(state.tokens, state.trail, (*others, new))
@@ -158,9 +161,9 @@ class Infill(Experiment[InfillParams, State]):
         if focus.tokens[focus.position] != MASK or len(after.trail) == len(before.trail):
             return None
         # States keep no probabilities, which are large; the same call gives the same numbers.
-        proposal = self.sampler.propose(before.tokens, len(before.trail), after.trail[-1].forced)
-        assert proposal is not None
-        return explanation.explain(self.sampler.order, proposal, focus.sample, focus.position)
+        taken = after.trail[-1]
+        _, draft = self.sampler.propose(before.tokens, len(before.trail), taken.width, taken.forced)
+        return explanation.explain(self.sampler.order, taken, draft, focus.sample, focus.position)
 
     def show(self, state: State, selection: Selection) -> Iterable[Shown]:
         focus = self._focus(state, selection)

@@ -4,11 +4,12 @@ import math
 
 from jumpscope.api import Explanation, Formula, Term
 from jumpscope.kit.draws import pick
+from jumpscope_diffuthink.draft import Draft, temper
 from jumpscope_diffuthink.glyphs import byte_name
 from jumpscope_diffuthink.infill.focus import Focus, Turn
 from jumpscope_diffuthink.infill.hole_panels import CANDIDATES, CONFIDENCE, ENTROPY
 from jumpscope_diffuthink.orders import Order
-from jumpscope_diffuthink.sampler import Proposal, temper
+from jumpscope_diffuthink.sampler import Round
 
 
 def _terms(order: Order, turn: Turn, position: int, chance: float) -> list[Term]:
@@ -47,11 +48,11 @@ def header(focus: Focus) -> Formula:
     return Formula(terms, f"Sample {focus.sample + 1}: {_verdict(turn, position, done)}.")
 
 
-def explain(order: Order, proposal: Proposal, sample: int, position: int) -> Explanation:
+def explain(order: Order, taken: Round, draft: Draft, sample: int, position: int) -> Explanation:
     """The alternatives are in the order of their bytes, as the draw meets them."""
-    turn = Turn.of(proposal.round, sample)
+    turn = Turn.of(taken, sample)
     slot = int(turn.open[:position].sum())
-    weights, draw = proposal.weights[sample, slot], proposal.uniform[sample, slot]
+    weights, draw = draft.weights[sample, slot], draft.uniform[sample, slot]
     possible, drawn = weights.nonzero()[:, 0].tolist(), int(pick(weights, draw))
     note = _verdict(turn, position, done=True) + "."
     if drawn != turn.guessed[position]:

@@ -28,9 +28,10 @@ class Turn(NamedTuple):
 
     @classmethod
     def of(cls, round: Round, sample: int) -> "Turn":
-        before, guessed, after, scores = (part[sample].numpy(force=True) for part in round[:4])
-        priorities = np.full(len(before), np.nan)
-        priorities[before == MASK] = scores[: (before == MASK).sum()]
+        before, after, guesses, scores = (part[sample].numpy(force=True) for part in round[:4])
+        holes = np.flatnonzero(before == MASK)
+        guessed, priorities = before.copy(), np.full(len(before), np.nan)
+        guessed[holes], priorities[holes] = guesses[: len(holes)], scores[: len(holes)]
         priorities[[forced.position for forced in round.forced if forced.sample == sample]] = np.inf
         return cls(before, guessed, after, priorities)
 

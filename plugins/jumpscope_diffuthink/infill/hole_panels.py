@@ -6,12 +6,12 @@ from torch import Tensor
 
 from jumpscope.api import Axis, Bars, Heatmap, Layer, Plot, Scatter, View
 from jumpscope_diffuthink import grammar
+from jumpscope_diffuthink.draft import temper
 from jumpscope_diffuthink.glyphs import byte_name
 from jumpscope_diffuthink.infill.figures import exact_tally
 from jumpscope_diffuthink.infill.focus import Focus
 from jumpscope_diffuthink.infill.text_panels import ONE_HOLE
 from jumpscope_diffuthink.network import BYTES, MASK
-from jumpscope_diffuthink.sampler import temper
 
 CANDIDATES, CONFIDENCE, ENTROPY = "Candidates", "Confidence", "Entropy"
 MOST_CANDIDATES = 7

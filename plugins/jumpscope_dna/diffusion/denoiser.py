@@ -18,7 +18,7 @@ def label_of(target: int | Tensor, met: bool | Tensor) -> int | Tensor:
 
 def worth_computing(wanted: Tensor) -> Tensor:
     """The flat indices of `wanted`; on a GPU, all of them, as finding them would stall it."""
-    if wanted.device.type == "cpu":
+    if wanted.is_cpu:
         return wanted.flatten().nonzero()[:, 0]
     return torch.arange(wanted.numel(), device=wanted.device)
 

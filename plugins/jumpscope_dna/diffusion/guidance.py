@@ -9,12 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from jumpscope.api import Choice
-from jumpscope_dna.alphabet import MASK, as_keys
+from jumpscope.kit.arrays import distinct_rows
+from jumpscope_dna.alphabet import MASK
 from jumpscope_dna.diffusion.networks import Networks
 
 Rule = Callable[[Networks, Tensor, Tensor], Tensor]
@@ -68,7 +68,7 @@ class Guide:
     def rates(self, tokens: Tensor) -> Rates:
         """Sequences that are alike, as most are at first, are worked out once."""
         if tokens.is_cpu and len(tokens) > 1:  # On a GPU, finding them would stall it.
-            _, first, inverse = np.unique(as_keys(tokens.numpy()), True, True)
+            first, inverse = distinct_rows(tokens.byte().numpy())
             if len(first) < len(tokens):
                 distinct = self._in_chunks(tokens[torch.from_numpy(first)])
                 return Rates(*(part[torch.from_numpy(inverse)] for part in distinct))
@@ -76,7 +76,7 @@ class Guide:
 
     def _in_chunks(self, tokens: Tensor) -> Rates:
         """A cache-sized chunk at a time, which counts as one call."""
-        bases = CPU_CHUNK_BASES if tokens.device.type == "cpu" else GPU_CHUNK_BASES
+        bases = CPU_CHUNK_BASES if tokens.is_cpu else GPU_CHUNK_BASES
         before = self.networks.calls
         chunks = [self._rates(chunk) for chunk in tokens.split(bases // tokens.shape[1])]
         self.networks.calls = before + (self.networks.calls - before) // len(chunks)

@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from jumpscope_dna.alphabet import MASK, Floats, Tokens, as_keys, gc_counts
+from jumpscope.kit.arrays import distinct_rows
+from jumpscope_dna.alphabet import MASK, Floats, Tokens, gc_counts
 from jumpscope_dna.targets import MotifTarget, Target
 from jumpscope_dna.truth.law import Mass
 
@@ -23,7 +24,7 @@ class Empirical:
     def mass(self, tokens: Tokens, target: Target | None = None) -> Mass:
         if target not in self._counters:
             self._counters[target] = _Counter(self._meeting(target))
-        _, first, inverse = np.unique(as_keys(tokens), return_index=True, return_inverse=True)
+        first, inverse = distinct_rows(tokens.astype(np.uint8))
         chunks = np.array_split(
             tokens[first], 1 + len(first) * len(self.sequences) // PAIRS_AT_ONCE
         )

@@ -26,7 +26,7 @@ class Urn:
     @classmethod
     def of(cls, weights: Tensor, local: bool) -> "Urn":
         chains, sites = weights.shape
-        if not local or weights.device.type != "cpu" or sites < 64 or weights.numel() <= ONE_LEVEL:
+        if not local or not weights.is_cpu or sites < 64 or weights.numel() <= ONE_LEVEL:
             return cls(weights)
         shift = round(math.log2(sites) / 2)
         weights = weights.double()

@@ -10,7 +10,7 @@ from jumpscope.kit.weights import write_weights
 from jumpscope_diffuthink.fused import FusedDenoiser
 from jumpscope_diffuthink.network import MASK, PAD, Denoiser
 from jumpscope_diffuthink.objective import corrupt, in_runs, masked_loss, predict
-from jumpscope_diffuthink.sampler import open_holes
+from jumpscope_diffuthink.sampler import most_holes, open_holes
 
 TOKENS = torch.tensor([[72, MASK, 108, MASK, 111, 33], [MASK, MASK, MASK, 9, 200, MASK]])
 
@@ -78,7 +78,8 @@ def test_the_fused_form_gives_the_same_logits(untrained, boundary, dtype, tolera
     network = with_weights(lambda: Denoiser(config), untrained.state_dict(), torch.device(device))
     tokens = TOKENS.to(device)
     framed = torch.tensor([config.frame + row + config.frame for row in TOKENS.tolist()]).to(device)
-    holes, real, _ = open_holes(tokens)
+    holes = open_holes(tokens, most_holes(tokens))
+    real = tokens.gather(1, holes) == MASK
     found = FusedDenoiser(network, dtype)(tokens, holes)[real]
     assert (found - predict(network, framed)[framed == MASK]).abs().max() < tolerance
 

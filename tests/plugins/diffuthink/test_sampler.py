@@ -1,6 +1,8 @@
+import random
 import unicodedata
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -14,7 +16,7 @@ from jumpscope_diffuthink.network import MASK
 from jumpscope_diffuthink.orders import ORDERS, within_budget
 from jumpscope_diffuthink.pairs import Dependence
 from jumpscope_diffuthink.sampler import Sampler
-from jumpscope_diffuthink.utf8 import Utf8
+from jumpscope_diffuthink.utf8 import MOVES, READY, Utf8
 
 CPU = torch.device("cpu")
 TRUE = {"model": "grammar", "networks": "true"}
@@ -153,5 +155,27 @@ def test_the_raw_model_may_break_utf8(infill, checkpoint):
 def test_exactly_the_bytes_with_no_clean_fill_are_banned():
     clean = [pair for pair in product(range(256), repeat=2) if is_clean(bytes(pair))]
     blank = torch.full((1, 2), MASK)
-    for slot, penalty in enumerate(Utf8(blank[0]).penalties(blank, 2)[0]):
-        assert set((penalty == 0).nonzero()[:, 0].tolist()) == {pair[slot] for pair in clean}
+    for slot, penalty in enumerate(Utf8(blank[0]).penalties(blank.numpy(), np.array([[0, 1]]))[0]):
+        assert set(np.flatnonzero(penalty == 0)) == {pair[slot] for pair in clean}
+
+
+def can_be_filled(tokens):
+    """The automaton run over the whole row, with no window and no tables."""
+    states = {READY}
+    for token in tokens:
+        moves = (move for state in states for move in MOVES[state])
+        states = {end for first, last, end in moves if token == MASK or first <= token <= last}
+    return READY in states
+
+
+def test_the_neighbourhood_settles_what_the_whole_row_would():
+    chance = random.Random(0)
+    tried = np.array([[0x0A, 0x41, 0x80, 0x90, 0xA0, 0xC2, 0xC3, 0xE0, 0xED, 0xF0, 0xF1, 0xF4]])
+    for _ in range(150):
+        text = "".join(chance.choices("aé\u0800한😀😀\U0010fffd", k=8)).encode()
+        row = [MASK if chance.random() < 0.6 else byte for byte in text]
+        place = chance.randrange(len(row))
+        utf8 = Utf8(torch.full((len(row),), MASK))
+        banned = utf8.bans(np.array([row]), np.full_like(tried, place), tried)[0]
+        wanted = [not can_be_filled([*row[:place], byte, *row[place + 1 :]]) for byte in tried[0]]
+        assert banned.tolist() == wanted

@@ -1,0 +1,50 @@
+"""Bookkeeping that is written once, and is quick on the CPU without ever stalling a GPU.
+
+On small arrays a NumPy call costs a third of a torch call. Indexing, operators, `where` and
+`argsort` read the same in both, so code that keeps to those can take either.
+"""
+
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+Array: TypeAlias = Any
+"""A NumPy array on the CPU, and a tensor elsewhere."""
+
+
+def as_array(tensor: Tensor) -> Array:
+    """The same memory, so a change to one shows in the other."""
+    return tensor.numpy() if tensor.is_cpu else tensor
+
+
+def on_device(table: NDArray[Any], device: torch.device) -> Array:
+    return as_array(torch.from_numpy(table).to(device))
+
+
+def as_tensor(array: Array) -> Tensor:
+    return torch.from_numpy(array) if isinstance(array, np.ndarray) else array
+
+
+def library(array: Array) -> ModuleType:
+    return np if isinstance(array, np.ndarray) else torch
+
+
+def row_numbers(array: Array) -> Array:
+    """[B, 1], so that `array[row_numbers(array), columns]` takes each row's own columns."""
+    return library(array).arange(len(array), device=array.device)[:, None]
+
+
+def perhaps_any(flags: Array) -> bool:
+    """Whether any is set. On a GPU the answer is always yes, since looking would stall it."""
+    return not isinstance(flags, np.ndarray) or bool(flags.any())
+
+
+def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each distinct row first is, and which of those each row is."""
+    keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}")[:, 0]
+    _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
+    return first, copies

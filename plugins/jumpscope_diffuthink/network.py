@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from jumpscope.kit.arrays import as_array, perhaps_any
 from jumpscope.kit.transformer import NORM_EPSILON, Block
 
 BYTES = 256
@@ -71,7 +72,7 @@ class Denoiser(nn.Module):
     def forward(self, tokens: Tensor, noise: Tensor, causal: bool = False) -> Tensor:
         """Logits [B, L, 256] for `tokens` [B, L]. Nothing attends to padding."""
         visible = None
-        if causal or (tokens == PAD).any():
+        if causal or perhaps_any(as_array(tokens == PAD)):
             visible = (tokens != PAD)[:, None, None]
             if causal:
                 visible = visible.expand(-1, -1, tokens.shape[1], -1).tril()

@@ -159,7 +159,8 @@ class MarkovInference(Inference):
     @property
     def states(self) -> Tensor:
         """Where the chains are now [chains, n], as booleans."""
-        self._refresh()
+        if self._seen is None:
+            self._refresh()
         return self._chains.bits
 
     def _prepare(self, first: bool) -> None:

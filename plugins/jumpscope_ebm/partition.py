@@ -110,7 +110,8 @@ class Ais:
 
     def advance(self, climb: Climb, count: int) -> Climb:
         ahead = self.betas[climb.done + 1 : climb.done + 1 + count]
-        for chains, path in self.kernel.run(climb.chains, ahead, climb.done):
+        for chains, leg in self.kernel.run(climb.chains, ahead, climb.done):
+            path = leg.fetched()
             done = climb.done + len(path.energies)
             rises = path.energies.new_tensor(self.betas[climb.done : done + 1]).diff()
             before = torch.cat([climb.energies[None], path.energies[:-1]])

@@ -48,3 +48,16 @@ def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp
     keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}")[:, 0]
     _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
     return first, copies
+
+
+def to_host(*tensors: Tensor) -> list[Tensor]:
+    """The tensors on the CPU, in one transfer whatever their types."""
+    if all(tensor.is_cpu for tensor in tensors):
+        return list(tensors)
+    parts = [tensor.detach().flatten().contiguous().view(torch.uint8) for tensor in tensors]
+    arrived = torch.cat(parts).cpu().split([len(part) for part in parts])
+    # Cloned, since a wider type must start at an aligned address.
+    return [
+        part.clone().view(like.dtype).view(like.shape)
+        for part, like in zip(arrived, tensors, strict=True)
+    ]

@@ -51,9 +51,18 @@ class Progress(Generic[M]):
 
     network: M
     optimisers: list[torch.optim.Optimizer]
-    losses: list[float] = field(default_factory=list)
     held_out: dict[int, float] = field(default_factory=dict)
     best: dict[str, Tensor] = field(default_factory=dict)
+    fetched: list[float] = field(default_factory=list)
+    pending: list[Tensor] = field(default_factory=list)
+    """The latest losses, which stay on the device until they are asked for."""
+
+    @property
+    def losses(self) -> list[float]:
+        if self.pending:
+            self.fetched += torch.stack(self.pending).tolist()
+            self.pending = []
+        return self.fetched
 
 
 class Training(Experiment[P, Progress[M]]):
@@ -129,7 +138,7 @@ class Training(Experiment[P, Progress[M]]):
             for group in optimiser.param_groups:
                 group["lr"] = rate
             optimiser.step()
-        state.losses.append(loss.item())
+        state.pending.append(loss.detach())
         if (index + 1) % max(self.steps // CHECKS, 10) == 0 or index + 1 == self.steps:
             self.evaluate(state)
         return state
@@ -193,7 +202,7 @@ class Training(Experiment[P, Progress[M]]):
             if (stored := config["run"].get(name)) != value:
                 raise InputError(f"{path.name} was made with {name}={stored}, not {value}")
         state = self.start()
-        state.losses, state.held_out = config["losses"], dict(config["held_out"])
+        state.fetched, state.held_out = config["losses"], dict(config["held_out"])
         state.network.load_state_dict(_under("network", tensors))
         state.best = _under("best", tensors)
         for number, optimiser in enumerate(state.optimisers):

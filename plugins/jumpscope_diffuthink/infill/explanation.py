@@ -50,7 +50,7 @@ def header(focus: Focus) -> Formula:
 
 def explain(order: Order, taken: Round, draft: Draft, sample: int, position: int) -> Explanation:
     """The alternatives are in the order of their bytes, as the draw meets them."""
-    turn = Turn.of(taken, sample)
+    (turn,) = Turn.all_of([taken], sample)
     slot = int(turn.open[:position].sum())
     weights, draw = draft.weights[sample, slot], draft.uniform[sample, slot]
     possible, drawn = weights.nonzero()[:, 0].tolist(), int(pick(weights, draw))

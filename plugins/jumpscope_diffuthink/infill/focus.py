@@ -1,6 +1,8 @@
 """The sample and the hole that the panels follow."""
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +11,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from jumpscope.api import Axis, Selection
+from jumpscope.kit.arrays import to_host
 from jumpscope_diffuthink.network import MASK
 from jumpscope_diffuthink.orders import entropy_bits
 from jumpscope_diffuthink.pairs import Dependence
-from jumpscope_diffuthink.sampler import Round, Sampler, State
+from jumpscope_diffuthink.sampler import Forced, Round, Sampler, State
 
 Row = NDArray[Any]
 
@@ -27,12 +30,17 @@ class Turn(NamedTuple):
     """The scores, with NaN where there was no hole and inf where the guess was forced."""
 
     @classmethod
-    def of(cls, round: Round, sample: int) -> "Turn":
-        before, after, guesses, scores = (part[sample].numpy(force=True) for part in round[:4])
+    def all_of(cls, rounds: Sequence[Round], sample: int) -> list["Turn"]:
+        parts = iter(to_host(*(part[sample] for round in rounds for part in round[:4])))
+        return [cls._of(islice(parts, 4), round.forced, sample) for round in rounds]
+
+    @classmethod
+    def _of(cls, parts: Iterable[Tensor], forced: Iterable[Forced], sample: int) -> "Turn":
+        before, after, guesses, scores = (part.numpy() for part in parts)
         holes = np.flatnonzero(before == MASK)
         guessed, priorities = before.copy(), np.full(len(before), np.nan)
         guessed[holes], priorities[holes] = guesses[: len(holes)], scores[: len(holes)]
-        priorities[[forced.position for forced in round.forced if forced.sample == sample]] = np.inf
+        priorities[[each.position for each in forced if each.sample == sample]] = np.inf
         return cls(before, guessed, after, priorities)
 
     @property
@@ -54,7 +62,9 @@ class Beliefs:
 
     def __init__(self, sampler: Sampler) -> None:
         self.sampler = sampler
-        self._table = lru_cache(maxsize=16)(lambda row: sampler.read(self.tensor(row)[None])[0])
+        self._table = lru_cache(maxsize=16)(
+            lambda row: sampler.read(self.tensor(row)[None])[0].cpu()
+        )
         self._summary = lru_cache(maxsize=4096)(self._summarise)
         self._dependence = lru_cache(maxsize=4)(
             lambda row, position: Dependence.of(sampler.read, self.tensor(row), position)
@@ -65,10 +75,10 @@ class Beliefs:
 
     def _summarise(self, row: tuple[int, ...]) -> Row:
         table = self._table(row)
-        return torch.stack([table.amax(1), entropy_bits(table)]).numpy(force=True)
+        return torch.stack([table.amax(1), entropy_bits(table)]).numpy()
 
     def table(self, row: Row) -> Tensor:
-        """[L, 256]"""
+        """[L, 256], on the CPU."""
         return self._table(tuple(row.tolist()))
 
     def summary(self, row: Row) -> Row:
@@ -90,9 +100,9 @@ class Focus:
     ) -> None:
         self.beliefs, self.holes, self._selection = beliefs, holes, selection
         self.sample = min(selection.get("sample", 0), len(state.tokens) - 1)
-        self.tokens: Row = state.tokens[self.sample].numpy(force=True)
         rounds = (*state.trail, state.coming) if state.coming else state.trail
-        turns = (Turn.of(round, self.sample) for round in rounds)
+        turns = Turn.all_of(rounds, self.sample)
+        self.tokens = turns[-1].before if state.coming else turns[-1].after
         self.turns = [turn for turn in turns if turn.open.any()]
         """Those taken, then the coming one, if a hole is left."""
         self.finished = MASK not in self.tokens

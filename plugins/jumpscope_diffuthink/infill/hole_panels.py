@@ -45,7 +45,7 @@ def entropy(focus: Focus) -> Plot:
 def candidates(focus: Focus, exact: bool) -> Plot:
     """`exact` if the grammar's own law for the hole should be drawn too."""
     position, temperature = focus.position, focus.beliefs.sampler.temperature
-    model = focus.beliefs.table(focus.turn.before)[position].cpu()
+    model = focus.beliefs.table(focus.turn.before)[position]
     truth, guess = torch.zeros_like(model), int(focus.turn.guessed[position])
     if exact and (posterior := grammar.posterior(focus.beliefs.tensor(focus.turn.before))):
         for (byte,), share in exact_tally(posterior, [position]).items():

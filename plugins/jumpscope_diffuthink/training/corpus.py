@@ -47,7 +47,7 @@ class Lines:
     ) -> None:
         self._bytes, self._training = _tensor(lines, draws.device), training
         self._lengths = torch.tensor(list(map(len, lines)), device=draws.device)
-        self._starts = self._lengths.cumsum(0) - self._lengths
+        self._starts, self._longest = self._lengths.cumsum(0) - self._lengths, max(map(len, lines))
         shuffled = testing[draws.uniform("held out", 0, len(testing)).argsort()]
         # Repeated if they are few, so that each is tried under several masks.
         repeated = shuffled.repeat(HELD_OUT_ROWS // len(shuffled) + 1)
@@ -70,7 +70,8 @@ class Lines:
 
     def _rows(self, chosen: Tensor) -> Tensor:
         lengths, starts = self._lengths[chosen, None], self._starts[chosen, None]
-        places = torch.arange(-1, int(lengths.max()) + 1, device=chosen.device)
+        longest = int(lengths.max()) if lengths.is_cpu else self._longest  # Asking stalls a GPU.
+        places = torch.arange(-1, longest + 1, device=chosen.device)
         rows = self._bytes[(starts + places) % len(self._bytes)].long()
         framed = rows.masked_fill((places == -1) | (places == lengths), BOUNDARY)
         return framed.masked_fill(places > lengths, PAD)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Selection
+from jumpscope.kit.arrays import to_host
 from jumpscope_dna.alphabet import MASK, Floats, Tokens
 from jumpscope_dna.diffusion.guidance import Rates
 from jumpscope_dna.diffusion.samplers import Euler, Paths, Sampler
@@ -51,7 +52,7 @@ class Focus:
         """[1, L]: the sample at `origin`."""
         return self.history[self.origin][None]
 
-    @property
+    @cached_property
     def time(self) -> float:
         if isinstance(self.sampler, Euler):
             return self.sampler.time(self.origin)
@@ -59,7 +60,7 @@ class Focus:
 
     @cached_property
     def rates(self) -> Rates:
-        return self.sampler.guide.rates(self.before)
+        return Rates(*to_host(*self.sampler.guide.rates(self.before)))
 
     def table(self, logs: Tensor) -> Floats:
         """Logarithms [1, L, 4] as plain numbers [4, L], blank where there was no mask."""

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from jumpscope.api import Axis, Formula, Heatmap, Layer, Lines, Plot, Scatter, Term, TokenGrid
+from jumpscope.kit.arrays import to_host
 from jumpscope_dna.alphabet import BASES, MASK
 from jumpscope_dna.diffusion.focus import Focus
 from jumpscope_dna.diffusion.networks import Exact
@@ -64,10 +65,11 @@ def h_along_paths(focus: Focus, truth: Exact) -> Plot:
     states = paths.at(slice(PATHS_DRAWN), when[:, None, None])  # [steps, samples, L]
     bundle = networks.log_h(states.flatten(0, 1)).exp().view(len(steps), -1).T
     own = networks.log_h(focus.history[when]).exp()
+    bundle, own, seen = to_host(bundle, own, focus.history[when])
     layers: list[Layer] = [
         Lines(steps, bundle, colour="data", selects="sample"),
         Lines(steps, own, label=f"sample {focus.sample + 1}"),
-        Lines(steps, truth.h_where_defined(focus.history[when]), label="true h", colour="truth"),
+        Lines(steps, truth.h_where_defined(seen), label="true h", colour="truth"),
         Scatter(steps[-1:], own[-1:]),
     ]
     return Plot(layers, Axis("step", (0, focus.sampler.steps)), Axis("h", (0, 1.02)))

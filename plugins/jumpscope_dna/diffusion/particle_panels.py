@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from jumpscope.api import Axis, Histogram, Layer, Lines, Notice, Panel, Plot, Rule, Shown
+from jumpscope.kit.arrays import to_host
 from jumpscope_dna.diffusion.smc import RESAMPLE_BELOW, Particles
 
 LINEAGES_DRAWN = 32
@@ -43,7 +44,7 @@ def _weights(particles: Particles) -> Plot:
 
 def _effective_size(particles: Particles, steps: int) -> Plot:
     count = len(particles.tokens)
-    shares = [1.0, *(float(size) / count for size in particles.sizes)]
+    shares = [1.0, *(float(size) / count for size in to_host(*particles.sizes))]
     layers: list[Layer] = [
         Rule(y=RESAMPLE_BELOW, label="resample below", colour="data"),
         Lines(range(len(shares)), shares),

@@ -11,6 +11,7 @@ along a path, so a poor h costs particles but brings no bias.
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -32,7 +33,7 @@ class Particles(Paths):
     sizes: tuple[Tensor, ...] = ()  # each step's effective sample size, before resampling
     weighed: Tensor | None = None  # [B]: the last step's normalised weights, before resampling
 
-    @property
+    @cached_property
     def effective_size(self) -> float:
         """How many independent samples the particles are worth, counting a family as one."""
         if self.sizes and self.sizes[-1] == 0:

@@ -1,15 +1,18 @@
 """What kernels take and give: the chains' states, the path they took, and one move in full."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import torch
 from torch import Tensor
 
+from jumpscope.kit.arrays import to_host
 from jumpscope.kit.draws import Draws
-from jumpscope_ebm.energies.base import precise
+from jumpscope_ebm.energies.base import widest
 from jumpscope_ebm.enumeration import place_values
+
+R = TypeVar("R", "Path", "Move")
 
 COUNTED_BITS = 12
 """Up to this size a path names each state that it visits."""
@@ -34,7 +37,7 @@ class Chains:
 
 @dataclass(frozen=True)
 class Path:
-    """The chains after each step of a leg. All are [steps, chains], on the CPU.
+    """The chains after each step of a leg. All are [steps, chains].
 
     `ones` counts set bits, `flips` changed bits, and `states` holds each bitstring's index. A
     kernel that proposes one site at a time names it in `sites`.
@@ -50,9 +53,20 @@ class Path:
     @classmethod
     def of(cls, energies: Tensor, probed: Tensor, accepted: Tensor, flips: Tensor) -> "Path":
         """`probed` [steps, chains, 1 or 2] is the bits times `probes`."""
-        probed = probed.cpu()
         states = probed[..., 1].round().long() if probed.shape[-1] > 1 else None
-        return cls(precise(energies), probed[..., 0], accepted.cpu(), flips.cpu(), states)
+        return cls(energies, probed[..., 0], accepted, flips, states)
+
+    def fetched(self) -> "Path":
+        """On the CPU, with the energies in float64."""
+        path = _on_host(self, lambda tensor: tensor)
+        return replace(path, energies=path.energies.double())
+
+
+def _on_host(record: R, part: Callable[[Tensor], Tensor]) -> R:
+    """With `part` of each of its tensors, fetched in one transfer."""
+    parts = {name: part(value) for name, value in vars(record).items() if torch.is_tensor(value)}
+    fetched: dict[str, Any] = dict(zip(parts, to_host(*parts.values()), strict=True))
+    return replace(record, **fetched)
 
 
 def probes(like: Tensor) -> Tensor:
@@ -65,8 +79,9 @@ def probes(like: Tensor) -> Tensor:
 
 
 def running_total(start: Tensor, changes: Tensor) -> Tensor:
-    """`start` plus each prefix of `changes` [steps, ...], added in order and in float64."""
-    return torch.cat([precise(start)[None], precise(changes)]).cumsum(0)[1:]
+    """`start` plus each prefix of `changes` [steps, ...], added in order, in the widest floats."""
+    wide = widest(changes.device)
+    return torch.cat([start[None].to(wide), changes.to(wide)]).cumsum(0)[1:]
 
 
 class Logbook:
@@ -115,9 +130,7 @@ class Move:
         return float(each[self.proposed].log().sum() + spared)
 
     def of(self, chain: int) -> "Move":
-        values = ((spec.name, getattr(self, spec.name)) for spec in fields(self))
-        own: dict[str, Any] = {k: v[chain].cpu().clone() for k, v in values if torch.is_tensor(v)}
-        return replace(self, **own)
+        return _on_host(self, lambda tensor: tensor[chain].clone())
 
 
 Watch: TypeAlias = Callable[[Move], None] | None

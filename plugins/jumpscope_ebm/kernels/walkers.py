@@ -76,7 +76,7 @@ class Walker(ABC):
             torch.embedding(self._probes, site) * (spin * accept)[..., None]
         ).cumsum(0)
         memo = Memo(energies[-1].clone(), self.flips, extra)
-        path = replace(Path.of(energies, probed, accept, accept), sites=site.cpu())
+        path = replace(Path.of(energies, probed, accept, accept), sites=site)
         return Chains(self.spins < 0, memo), path
 
 

@@ -104,13 +104,11 @@ class Sample(Experiment[SampleParams, Walk]):
             if state.done < state.counted_from:
                 stop = min(stop, state.counted_from)
             before, betas = state, self.schedule.betas(state.done, stop - state.done)
-            for chains, path in self.kernel.run(before.chains, betas, before.done):
-                own = betas[state.done - before.done :]
+            for chains, leg in self.kernel.run(before.chains, betas, before.done):
+                own, path = betas[state.done - before.done :], leg.fetched()
                 steps = range(index, index + self.stages * len(path.energies), self.stages)
-                state = state.extended(chains, path, self.kernel, own, self.law).stamped(
-                    path, steps
-                )
-                index = steps.stop
+                state = state.extended(chains, path, self.kernel, own, self.law)
+                state, index = state.stamped(path, steps), steps.stop
             if before.forced:
                 chains = before.forced.imposed(before.chains, state.chains, not self.kernel.sweeps)
                 state = replace(state, chains=chains, forced=None, flipped_at=before.flipped_at)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from jumpscope.api import Selection
@@ -101,7 +102,7 @@ class Focus:
         """Each chain's energy and magnetisation [2, chains]."""
         bits = self.walk.chains.bits.to(self.energy.dtype)
         parts = self.kernel.measure(bits)[0], 1 - 2 * bits.mean(1)
-        return np.stack([precise(part).numpy() for part in parts])
+        return precise(torch.stack(parts)).numpy()
 
     @cached_property
     def estimates(self) -> list[Estimate]:

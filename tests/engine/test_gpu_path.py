@@ -1,0 +1,95 @@
+"""What runs on a GPU, run on the CPU: it must not wait for the host, and must give the same."""
+
+import pytest
+import torch
+
+import jumpscope
+from jumpscope.api import Panel
+from jumpscope.engine.catalog import installed
+from jumpscope.engine.headless import recipe_for
+from jumpscope.engine.run import build
+from jumpscope.kit.arrays import to_host
+from jumpscope_diffuthink import utf8
+from pretend_gpu import PretendGpu
+
+TEXT = {"samples": 4, "precision": "float32"}
+FINITE = [
+    ("dna.guidance", {"samples": 8}),
+    ("dna.guidance", {"samples": 8, "guidance": "gradient", "sampler": "euler", "steps": 8}),
+    ("dna.guidance", {"samples": 8, "guidance": "free", "sampler": "smc"}),
+    ("text.infill", TEXT),
+    ("text.infill", TEXT | {"steps": 6, "temperature": 50}),
+    ("text.infill", TEXT | {"model": "grammar", "networks": "true"}),
+]
+TRAINING = [("dna.train", {}), ("text.train", {"width": 16, "layers": 1}), ("ebm.train", {})]
+CHAINS = [
+    ("ebm.sample", {"energy": energy, "sampler": sampler, "steps": 50, "burn_in": 0})
+    for energy in ("ising", "rbm")
+    for sampler in ("gwg", "gibbs", "block", "dmala")
+]
+
+
+@pytest.fixture
+def gpu():
+    """Tables are kept by device, and this one goes by the CPU's name."""
+    utf8._tables.cache_clear()
+    yield PretendGpu()
+    utf8._tables.cache_clear()
+
+
+def begun(experiment, settings):
+    recipe = recipe_for(installed(), experiment, settings, 0, "cpu")
+    built = build(recipe, recipe.params, installed())
+    return built, built.advance(built.start(), 0, 1)
+
+
+def test_the_pretence_notices_each_kind_of_wait(gpu):
+    with gpu:
+        x = torch.arange(3)
+        waits = x.is_cpu, int(x[0]), x.tolist(), x[x > 0], x.nonzero(), x.cpu().numpy()
+    assert waits[0] is False
+    assert gpu.waits.total() == 5
+
+
+@pytest.mark.parametrize(("experiment", "settings"), FINITE + TRAINING + CHAINS)
+@torch.no_grad()
+def test_no_step_waits_for_the_host(gpu, experiment, settings):
+    with gpu:
+        built, state = begun(experiment, settings)
+        gpu.waits.clear()
+        built.advance(state, 1, 4)
+    # A chain's trace comes back once for a whole stretch of steps.
+    assert gpu.waits.total() == (built.kind == "chain"), gpu.waits
+
+
+@pytest.mark.parametrize(("experiment", "settings"), FINITE + CHAINS[:1])
+@torch.no_grad()
+def test_a_frame_takes_few_transfers(gpu, experiment, settings):
+    with gpu:
+        built, state = begun(experiment, settings)
+        for index in range(1, 4):
+            state = built.step(state, index)
+            gpu.waits.clear()
+            for shown in built.show(state, {}):
+                if isinstance(shown, Panel) and not shown.extra and callable(shown.view):
+                    shown.view()
+    assert 0 < gpu.waits.total() <= 16, gpu.waits
+
+
+@pytest.mark.parametrize(
+    ("experiment", "settings"), [*FINITE, *CHAINS, ("text.infill", TEXT | {"order": "entropy"})]
+)
+def test_both_paths_draw_the_same(gpu, experiment, settings):
+    with gpu:
+        pretended = jumpscope.run(experiment, device="cpu", **settings).samples
+    utf8._tables.cache_clear()
+    assert pretended == jumpscope.run(experiment, device="cpu", **settings).samples
+
+
+def test_one_transfer_carries_any_types(gpu):
+    tensors = torch.tensor([True]), torch.eye(3).double().T[1:], torch.tensor(7), torch.empty(0, 2)
+    with gpu:
+        arrived = to_host(*tensors)
+    assert gpu.waits.total() == 1
+    for sent, got in zip(tensors, arrived, strict=True):
+        torch.testing.assert_close(got, sent)

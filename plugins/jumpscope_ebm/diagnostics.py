@@ -14,6 +14,7 @@ AGREEMENT = 1.1
 STUCK = 100.0
 """R-hat is capped here, since chains that never move would make it infinite."""
 FEWEST_DRAWS = 4
+BLOCKS, BLOCKS_A_CHAIN = 1024, 64
 
 
 class Estimate(NamedTuple):
@@ -29,8 +30,8 @@ class Estimate(NamedTuple):
         return self.r_hat <= AGREEMENT
 
 
-def _arviz() -> Any:
-    """Imported on first use, since it takes most of a second."""
+def arviz() -> Any:
+    """Imported on first use, since it takes half a second."""
     return import_module("arviz_stats.base").array_stats
 
 
@@ -38,9 +39,14 @@ def naive_error(means: Floats) -> float:
     """The standard error from autocorrelation, given [draws, chains]: all that one chain knows."""
     if len(means) < FEWEST_DRAWS:
         return math.inf
+    # Means of blocks have the same error and fewer lags, which the library sums one at a time.
+    draws, chains = means.shape
+    size = -(-draws // max(BLOCKS // chains, BLOCKS_A_CHAIN))
+    blocks = means[draws % size :].reshape(-1, size, chains).mean(1)
     # Standardised, since the library takes a very narrow range for a constant.
-    scale = float(means.std())
-    return scale and scale * float(_arviz().mcse((means.T - means.mean()) / scale))
+    scale = float(blocks.std())
+    error = scale and scale * float(arviz().mcse((blocks.T - blocks.mean()) / scale))
+    return error * math.sqrt(len(blocks) * size / draws)
 
 
 def estimate(
@@ -56,7 +62,7 @@ def estimate(
     if np.ptp(values) == 0:
         return Estimate(mean, naive_error(means), 1.0, draws * chains)
     with np.errstate(divide="ignore", invalid="ignore"):
-        r_hat = float(_arviz().rhat(values.T - mean, method="split"))
+        r_hat = float(arviz().rhat(values.T - mean, method="split"))
     r_hat = min(r_hat, STUCK) if math.isfinite(r_hat) else STUCK
     spread = float(overall.std(ddof=1))
     error = max(naive_error(means), spread / math.sqrt(chains))

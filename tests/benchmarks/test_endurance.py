@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from jumpscope.gui.app import keep_smooth
 from monkey import Monkey, answer_dialogs
 
 EXAMPLE = Path(__file__).parents[2] / "plugins/examples/uniform_diffusion.py"
@@ -24,6 +25,7 @@ def test_a_whole_lecture_of_random_use(open_plugin, qtbot, monkeypatch, record, 
     answer_dialogs(monkeypatch)
     plugin = Path(shutil.copy(EXAMPLE, tmp_path))
     explorer = open_plugin(plugin)
+    keep_smooth(explorer.window)
     monkey = Monkey(explorer, SEED, lambda: plugin.write_bytes(plugin.read_bytes() + b"\n"))
     began, memory = time.monotonic(), []
     try:

@@ -1,9 +1,7 @@
 """How the window feels, at 1920 x 1080."""
 
-import gc
 import math
 import statistics
-import sys
 import time
 from itertools import pairwise
 
@@ -14,21 +12,18 @@ from test_endurance import resident_megabytes
 
 import jumpscope
 from jumpscope.engine.lessons import find_lesson, read_lesson
-from jumpscope.gui.app import SWITCH_SECONDS
+from jumpscope.gui.app import keep_smooth
 
 SAMPLING = ["dna.rates", "dna.guidance", "text.infill", "ebm.sample", "ebm.partition"]
 
 
 @pytest.fixture
 def hall(explorer):
-    sys.setswitchinterval(SWITCH_SECONDS)
+    keep_smooth(explorer.window)
     explorer.window.resize(1920, 1080)
     explorer.window.fit_zoom()
     idle(0.3)
-    gc.collect()
-    gc.freeze()
-    yield explorer
-    gc.unfreeze()
+    return explorer
 
 
 def idle(seconds, until=None, signal=None):
@@ -61,7 +56,8 @@ def playback(hall, seconds=4):
     player.pause()
     assert ticks
     stall = max(later - earlier for earlier, later in pairwise(ticks))
-    return len(ticks) / seconds, len(pictures) / seconds, 1000 * stall
+    span = ticks[-1] - ticks[0]
+    return (len(ticks) - 1) / span, len(pictures) / span, 1000 * stall
 
 
 def told(figures):
@@ -120,11 +116,32 @@ def test_lesson_scenes(hall, record, name):
         hall.window.editor.unsaved.clear()
         hall.player.show(slide.scene(hall.player.catalog))
         hall.settle()
+        scenes.append(playback(hall, 1))  # on from the scene's own step, or again if at its end
         hall.seek(0)
-        scenes.append(playback(hall, 1.5))
+        scenes.append(playback(hall, 1))
     turns, _, stalls = zip(*scenes, strict=True)
     figures = f"median {statistics.median(turns):.0f} turns/s, worst {min(turns):.0f}"
     record(f"play lesson {name}", f"{figures}; longest gap {max(stalls):.0f} ms")
+
+
+@pytest.mark.parametrize("name", ["conditioning", "unmasking", "energy"])
+def test_next_scene(hall, record, name):
+    """The lecturer speaks for three seconds, and then presses the clicker."""
+    hall.window.open_file(find_lesson(name))
+    course, player, waits = hall.window.lessons.course, hall.player, []
+
+    def arrived():
+        return player.frame and player.frame.scene.recipes == player.scene.recipes
+
+    for index in range(1, len(course.slides)):
+        idle(3)
+        hall.window.editor.unsaved.clear()
+        before, began = player.frame, time.perf_counter()
+        course.go(index)
+        idle(60, lambda old=before: player.frame is not old and arrived(), player.ticked)
+        hall.window.repaint()
+        waits.append(1000 * (time.perf_counter() - began))
+    record(f"next scene, {name}", ", ".join(f"{wait:.0f}" for wait in waits) + " ms")
 
 
 @pytest.mark.parametrize(
@@ -184,3 +201,22 @@ def test_full_speed(hall, record, experiment, settings):
     idle(120, lambda: player.step >= player.steps, player.ticked)
     rate = alone / (time.perf_counter() - began) * player.step / player.steps
     record(f"full speed, {experiment}", f"{rate:.0%} of headless on {threads} thread(s)")
+
+
+@pytest.mark.parametrize("experiment", SAMPLING)
+def test_painting_every_panel(hall, record, experiment):
+    """At the end of each preset's run, where there is the most to draw."""
+    hall.open(experiment)
+    times = {}
+    for preset in hall.player.experiment.presets:
+        hall.preset(preset)
+        hall.seek(hall.player.steps)
+        for title in [None, *(panel.title for panel in hall.player.frame.sheet.panels)]:
+            hall.player.amend(maximised=title)
+            hall.settle()
+            began = time.perf_counter()
+            hall.window.repaint()
+            times[f"{preset}, {title or 'as it opens'}"] = 1000 * (time.perf_counter() - began)
+        hall.player.amend(maximised=None)
+    slowest = sorted(times, key=times.get, reverse=True)[:3]
+    record(f"paint {experiment}", "; ".join(f"{times[name]:.0f} ms ({name})" for name in slowest))

@@ -81,6 +81,7 @@ for settings in sizes:
         ("dna.guidance", {}, "samples", (512, 5120, 51_200)),
         ("dna.guidance", {"sampler": "smc", "networks": "true"}, "samples", (512, 5120)),
         ("text.infill", {}, "samples", (32, 320)),
+        ("text.infill", {"steps": 12}, "template", ("a ~~" * 3, "a ~~" * 30)),
         ("ebm.sample", {"steps": 2000, "burn_in": 0}, "chains", (16, 160, 1600)),
         ("ebm.sample", {"steps": 2000, "burn_in": 0}, "size", (12, 38, 120)),
         ("ebm.sample", {"steps": 200, "burn_in": 0, "sampler": "block"}, "size", (12, 38, 120)),
@@ -88,9 +89,23 @@ for settings in sizes:
     ],
 )
 def test_growth(record, experiment, held, setting, sizes):
-    job = json.dumps([experiment, [held | {setting: size} for size in sizes]])
+    sizes_told = [len(size) if isinstance(size, str) else size for size in sizes]
+    name = f"{experiment} {held.get('sampler', '')} {setting} {sizes_told}"
+    record(name, growth(experiment, [held | {setting: size} for size in sizes]))
+
+
+def test_growth_with_the_length_of_dna(record, tmp_path):
+    lengths, models = (12, 120), []
+    for length in lengths:
+        out = tmp_path / f"{length}.safetensors"
+        models.append(jumpscope.run("dna.train", data="lambda", length=length, steps=5, out=out))
+    runs = [{"model": str(model.saved), "samples": 64} for model in models]
+    record(f"dna.guidance length {lengths}", growth("dna.guidance", runs))
+
+
+def growth(experiment, runs):
+    job = json.dumps([experiment, runs])
     lines = subprocess.check_output([sys.executable, "-c", GROWTH, job], text=True).splitlines()
     figures = [tuple(map(float, line.split())) for line in lines]
-    assert len(figures) == len(sizes)
-    name = f"{experiment} {held.get('sampler', '')} {setting} {sizes}"
-    record(name, "; ".join(f"{taken:.2f} s, {peak:.0f} MB" for taken, peak in figures))
+    assert len(figures) == len(runs)
+    return "; ".join(f"{taken:.2f} s, {peak:.0f} MB" for taken, peak in figures)

@@ -4,9 +4,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import jumpscope
 import toys
 from jumpscope import InputError
-from jumpscope.engine.headless import complete
+from jumpscope.engine.catalog import installed
+from jumpscope.engine.headless import complete, recipe_for
 from jumpscope.engine.history import History
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.run import Run
@@ -68,3 +70,14 @@ def test_history_counts_a_shared_array_once():
 def test_a_full_device_is_told_in_one_line():
     with pytest.raises(InputError, match=r"out of memory.*device cpu"):
         complete(CATALOG, "toy.walk", {"fault": "memory"})
+
+
+def test_a_run_that_is_over_early_is_that_much_shorter():
+    settings = {"model": "grammar", "networks": "true", "order": "entropy", "budget": 1}
+    calls = jumpscope.run("text.infill", **settings).report["network_calls"]
+    run = Run(recipe_for(installed(), "text.infill", settings, 0, "cpu"), installed())
+    planned = run.steps
+    run.seek(planned)
+    assert run.step == run.steps == calls < planned
+    run.seek(1)
+    assert (run.step, run.steps) == (1, calls)

@@ -130,7 +130,8 @@ def test_compare_runs_four_settings_under_one_timeline(explorer, case):
     explorer.click(explorer.form.fields[case.choice].compare)
     names = lane_names(explorer)
     assert len(names) == 4
-    assert [shot.step for shot in explorer.player.shots] == [case.step] * 4
+    assert explorer.step == case.step
+    assert all(shot.step == min(case.step, shot.steps) for shot in explorer.player.shots)
     picture = explorer.view(case.picture)  # Single lines of text are stacked; the rest are tiled.
     assert (picture.rows.ticks if case.picture == "Text" else picture.names) == names
     table = explorer.view("Lanes")

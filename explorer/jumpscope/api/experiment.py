@@ -148,6 +148,10 @@ class Experiment(ABC, Generic[P, S]):
             state = self.step(state, index + offset)
         return state
 
+    def ended_at(self, state: S) -> int | None:
+        """If nothing is left to do before `steps`, the step at which that came about."""
+        return None
+
     def adopt(self, state: S, index: int) -> S:
         """Take over, at step `index`, a state that was reached under other settings."""
         return state

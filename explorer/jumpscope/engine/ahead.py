@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import torch
 
 from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.chores import Chore
 from jumpscope.engine.composer import Composer
 from jumpscope.engine.lane import Lane
 from jumpscope.engine.scene import Scene
@@ -26,12 +27,8 @@ class Ahead:
 
     @torch.no_grad()
     def work(self, scenes: Sequence[Scene], seconds: float) -> bool:
-        """Spend about this long on `scenes`, forget all others, and say whether they are ready.
-
-        Training is left out, since there is only one run of it and that may be the user's.
-        """
-        wanted = (s for s in scenes if self._catalog.experiment(s.experiment).kind != "training")
-        self._plans = [self._plan(scene) for scene in wanted]
+        """Spend about this long on `scenes`, forget all others, and say whether they are ready."""
+        self._plans = [self._plan(scene) for scene in scenes]
         until = time.monotonic() + seconds
         for plan in self._plans:
             for _ in plan.work or ():
@@ -53,17 +50,24 @@ class Ahead:
         return next(known, None) or _Plan(scene, lanes, self._stages(scene, lanes))
 
     def _stages(self, scene: Scene, lanes: list[Lane]) -> Iterator[None]:
+        if self._catalog.experiment(scene.experiment).kind == "training":
+            # There is only one run of it, which may be the user's. This one just loads and goes.
+            self._compose(scene, [Lane(scene.recipe, self._catalog, None)])
+            return
         for recipe in scene.recipes:
             lanes.append(lane := Lane(recipe, self._catalog, None))
             yield
             while not lane.approach(scene.step):
                 yield
-        # Composing once fills the plugin's caches, typesets, and finds the slow panels.
+        for chore in self._compose(scene, lanes):
+            while chore.progress is not None:
+                chore.advance()
+                yield
+
+    def _compose(self, scene: Scene, lanes: list[Lane]) -> list[Chore]:
+        """Composing once fills the plugin's caches, typesets, and finds the slow panels."""
         chores = self._composer.chores
         on_screen = chores.wanted
         self._composer.compose(scene, lanes, hurried=False)
         own, chores.wanted = chores.wanted, on_screen
-        for chore in own:
-            while chore.progress is not None:
-                chore.advance()
-                yield
+        return own

@@ -37,12 +37,12 @@ class Lane:
     def shot(self) -> Shot:
         if self.run is None:
             return Shot(failure=self.failure)
-        now = self.run.experiment
+        run, now = self.run, self.run.experiment
         try:
             resolved = {name: float(value) for name, value in now.resolved().items()}
         except PLUGIN_ERRORS as error:
             resolved, self.failure = {}, self.failure or Failure.of(error)
-        return Shot(self.run.step, now.steps, now.endless, now.pace, self.failure, resolved)
+        return Shot(run.step, run.steps, now.endless, now.pace, self.failure, resolved)
 
     def approach(self, step: int) -> bool:
         if self.run is None:

@@ -43,6 +43,7 @@ class Run:
         self._catalog = catalog
         self._stride: int = 1
         self._history: History[Any] = History()
+        self._ended_at: int | None = None
         self._spent: tuple[float, int] = 0.0, 0
         self.replays = rewinds and catalog.experiment(recipe.experiment).kind != "training"
         parting = recipe.parts_from(relative.recipe) if relative else None
@@ -67,8 +68,10 @@ class Run:
         return self.step * seconds / max(steps, 1)
 
     @property
-    def last_step(self) -> int | None:
-        return None if self.experiment.endless else self.experiment.steps
+    def steps(self) -> int:
+        """The run's length, which may turn out to be less than was planned."""
+        planned = self.experiment.steps
+        return planned if self._ended_at is None else min(self._ended_at, planned)
 
     @torch.no_grad()
     def approach(self, target: int) -> bool:
@@ -95,7 +98,7 @@ class Run:
             pass
 
     def _remaining(self, target: int) -> int:
-        return min(target, target if self.last_step is None else self.last_step) - self.step
+        return (target if self.experiment.endless else min(target, self.steps)) - self.step
 
     def _return_to(self, target: int, unless_nearer: bool = False) -> None:
         """Go to the latest snapshot that is not past `target`."""
@@ -107,6 +110,8 @@ class Run:
             self._arrive(step, state)
 
     def _arrive(self, step: int, state: Any) -> None:
+        if (end := self.experiment.ended_at(state)) is not None:
+            self._ended_at = step = min(step, end)
         if self.replays:
             self._history.add(step, state)
         for edit in self.recipe.edits:

@@ -1,6 +1,5 @@
 """Starts the application."""
 
-import gc
 import os
 import signal
 import sys
@@ -16,6 +15,7 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from jumpscope.engine.catalog import installed
 from jumpscope.engine.sources import plugin_path
 from jumpscope.engine.worker import Worker
+from jumpscope.gui.housekeeping import LibraryFreezer
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.window import Window
 
@@ -46,15 +46,19 @@ def prepare(application: QApplication) -> object:
     return GarbageCollector()
 
 
+def keep_smooth(window: Window) -> None:
+    """Tune the whole interpreter for the sake of this window's frame rate."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    LibraryFreezer(window.player)
+
+
 def launch(lesson: Path | None = None, plugins: Sequence[str] = ()) -> None:
     paths = [plugin_path(path) for path in plugins]
     application = QApplication(sys.argv[:1])
     collector = prepare(application)
-    sys.setswitchinterval(SWITCH_SECONDS)
     worker = Worker(lambda: installed(*paths))
     window = Window(worker, lesson=lesson, remembers=True)
-    # Torch's million objects live for good, and would make every full collection a stutter.
-    window.player.loaded.connect(gc.freeze)
+    keep_smooth(window)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.resize(window.screen().availableSize().boundedTo(window.size() * 1.2))
     window.fit_zoom()

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from jumpscope.engine.catalog import Catalog, ExperimentType, Failure
-from jumpscope.engine.frames import Frame, Shot
+from jumpscope.engine.frames import Frame, Sheet, Shot
 from jumpscope.engine.scene import END, Scene
 from jumpscope.engine.worker import Worker
 
@@ -163,7 +163,9 @@ class Player(QObject):
         elapsed, self._last_tick = min(now - self._last_tick, LEAD_SECONDS), now
         while entry := next((entry for entry in self._awaited if entry[0].done()), None):
             self._awaited.remove(entry)
+            self._heed_mishap()  # It came first, and must not undo what the answer asks for.
             entry[1](entry[0])
+        self._heed_mishap()
         frame = self.worker.take_frame()
         if frame and self.scene and frame.scene.experiment == self.scene.experiment:
             same = self.frame and self.frame.scene.recipes[0].begins_as(frame.scene.recipes[0])
@@ -173,6 +175,20 @@ class Player(QObject):
         if self.playing and self.scene and self.frame:
             self._advance(self.scene, self.frame, elapsed)
         self.ticked.emit()
+
+    def _heed_mishap(self) -> None:
+        """Stay on the last picture, and ask for nothing: the same wish would only hang again."""
+        failure = self.worker.take_mishap()
+        if failure is None or self.scene is None:
+            return
+        scene = self.scene = replace(self.scene, step=self.step)
+        shots, sheet = (self.frame.shots, self.frame.sheet) if self.frame else ((), Sheet())
+        if len(shots) != len(scene.recipes):
+            shots = (Shot(),) * len(scene.recipes)
+        self.playing = False
+        self.frame = Frame(scene, tuple(replace(s, failure=failure) for s in shots), sheet, True)
+        self.framed.emit()
+        self.changed.emit()
 
     def _advance(self, scene: Scene, frame: Frame, elapsed: float) -> None:
         if frame.scene.recipes != scene.recipes and not self.endless:

@@ -109,6 +109,9 @@ class Infill(Experiment[InfillParams, State]):
     def step(self, state: State, index: int) -> State:
         return self.sampler.step(state)
 
+    def ended_at(self, state: State) -> int | None:
+        return None if state.coming else len(state.trail)
+
     def adopt(self, state: State, index: int) -> State:
         """Propose the coming step afresh. If the new schedule is already over, so is the run."""
         forced = state.coming.forced if state.coming else ()

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any
 
 from jumpscope.api import Experiment, Explanation, InputError, Selection, Shown
-from jumpscope_ebm.diagnostics import Floats
+from jumpscope_ebm.diagnostics import Floats, arviz
 from jumpscope_ebm.energies.spins import Bernoulli
 from jumpscope_ebm.files.problems import resembles_problem
 from jumpscope_ebm.kernels.base import REFRESH, Tuning
@@ -157,4 +157,5 @@ class Sample(Experiment[SampleParams, Walk]):
         return {name: value for name, value in found.items() if not math.isnan(value)}
 
     def show(self, state: Walk, selection: Selection) -> Iterable[Shown]:
+        arviz()  # Now, or the picture would freeze when the burn-in ends.
         return layout.show(self._focus(state, selection), self.params, self.law)

@@ -53,7 +53,10 @@ class Lookahead(QObject):
         slides, scenes = self._slides, []
         for slide in slides:
             with suppress(InputError):  # It will say so when its turn comes.
-                scenes.append(scene_of(slide, self._editor))
+                scene = scene_of(slide, self._editor)
+                # Training loads in one piece, which would freeze a moving picture.
+                trains = self._player.catalog.experiment(scene.experiment).kind == "training"
+                scenes += [] if trains and self._player.playing else [scene]
 
         def work(studio: "Studio") -> bool:
             if ready := studio.ahead.work(scenes, seconds):

@@ -1,12 +1,9 @@
 """Offers to stop a plugin that does not come back, and shows where it was."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame
 
-from jumpscope.engine.catalog import Failure
-from jumpscope.engine.frames import Frame, Sheet, Shot
 from jumpscope.gui.widgets import button, label, row, with_role
 
 if TYPE_CHECKING:
@@ -41,8 +38,6 @@ class Watchdog(QFrame):
 
     def _watch(self) -> None:
         worker, window = self._player.worker, self._window
-        if mishap := worker.take_mishap():
-            self._show(mishap)
         place = worker.stalled(PATIENCE_SECONDS if worker.ready.done() else LOADING_SECONDS)
         if place and self.isHidden():
             self.text.setText(f"Still running in {place.file.name}, near line {place.line}.")
@@ -53,17 +48,3 @@ class Watchdog(QFrame):
             self.move(left, foot.y() - self.height() - window.theme.px(44))
             self.raise_()
         self.setVisible(place is not None)
-
-    def _show(self, failure: Failure) -> None:
-        """Stay on the last picture, and ask for nothing: the same wish would only hang again."""
-        player = self._player
-        if player.scene is None:
-            return
-        scene = player.scene = replace(player.scene, step=player.step)
-        shots, sheet = (player.frame.shots, player.frame.sheet) if player.frame else ((), Sheet())
-        if len(shots) != len(scene.recipes):
-            shots = (Shot(),) * len(scene.recipes)
-        player.playing = False
-        player.frame = Frame(scene, tuple(replace(s, failure=failure) for s in shots), sheet, True)
-        player.framed.emit()
-        player.changed.emit()

@@ -10,13 +10,16 @@ from PySide6.QtGui import QPainter, QPainterPath
 from jumpscope.api import Band, Bars, Histogram, Layer, Lines, Rule, Scatter
 from jumpscope.gui.views.base import number
 from jumpscope.gui.views.canvas import Canvas
+from jumpscope.gui.views.vector_cells import is_vector
 
 # isort: split
 import pyqtgraph as pg  # after PySide6, or it would choose another Qt binding
 
 BAR_WIDTH = 0.72
 THICK_POINTS = 260
-"""Curves with more points are drawn one pixel wide: Qt's wide pens cost a hundred times as much."""
+"""Curves with more points are drawn one pixel wide."""
+JAGGED = 2500
+"""Pixels of travel up and down, past which a wide curve is drawn a segment at a time."""
 MOST_POINTS = 3000
 
 
@@ -188,7 +191,20 @@ def _lines(lines: Lines, painter: QPainter, canvas: Canvas[Any]) -> None:
     else:
         painter.setPen(canvas.pen(lines.colour, 2.2 if len(x) <= THICK_POINTS else 1))
     for curve in curves:
-        painter.drawPath(_path(*_thinned(x, curve, most)))
+        _stroke(painter, *_thinned(x, curve, most))
+
+
+def _stroke(painter: QPainter, x: NDArray[Any], y: NDArray[Any]) -> None:
+    """Qt takes a hundred times as long over a wide, jagged path as over its segments."""
+    pen = painter.pen()
+    wide = pen.widthF() > 1 and pen.style() == Qt.PenStyle.SolidLine
+    if not (wide and np.nansum(np.abs(np.diff(_near(y)))) > JAGGED) or is_vector(painter):
+        painter.drawPath(_path(x, y))
+        return
+    ends = _near(np.stack([x[:-1], y[:-1], x[1:], y[1:]], 1))
+    pen.setCapStyle(Qt.PenCapStyle.SquareCap)
+    painter.setPen(pen)
+    painter.drawLines([QLineF(*four) for four in ends[np.isfinite(ends).all(1)].tolist()])
 
 
 def _scatter(scatter: Scatter, painter: QPainter, canvas: Canvas[Any]) -> None:

@@ -12,11 +12,15 @@ FINEST = 1.0
 """Cells smaller than this many pixels stay an image: as shapes they take tens of megabytes."""
 
 
-def needs_shapes(painter: QPainter, place: QRectF, pixels: NDArray[Any]) -> bool:
+def is_vector(painter: QPainter) -> bool:
     """SVG is painted by way of a `QPicture`."""
-    vector = painter.paintEngine().type() in (QPaintEngine.Type.Picture, QPaintEngine.Type.Pdf)
+    return painter.paintEngine().type() in (QPaintEngine.Type.Picture, QPaintEngine.Type.Pdf)
+
+
+def needs_shapes(painter: QPainter, place: QRectF, pixels: NDArray[Any]) -> bool:
     rows, columns, _ = pixels.shape
-    return vector and bool(max(place.width() / columns, place.height() / rows) >= FINEST)
+    cell = max(place.width() / columns, place.height() / rows)
+    return is_vector(painter) and bool(cell >= FINEST)
 
 
 def paint_shapes(painter: QPainter, place: QRectF, pixels: NDArray[Any]) -> None:

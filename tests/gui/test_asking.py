@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from pydantic import model_validator
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from jumpscope.api import Ink
+import toys
+from jumpscope.api import Ink, InputError, Sweep
+from jumpscope.engine.sweep import POINT
 from jumpscope.gui.sweep_dialog import SweepDialog
 
 
@@ -167,6 +170,24 @@ def test_a_sweep_fills_in_and_a_point_opens_its_run(explorer, case):
     assert points.y[0] != points.y[1]
     explorer.click_at("Sweep", points.x[1], points.y[1])
     assert getattr(explorer.window.editor.params, case.number) == points.x[1]
+
+
+def test_a_point_that_one_lane_cannot_run_is_refused(open_window, monkeypatch):
+    class Bounded(toys.WalkParams):
+        @model_validator(mode="after")
+        def _check(self):
+            if self.drift * self.steps > 50:
+                raise InputError("it would drift too far")
+            return self
+
+    monkeypatch.setattr(toys.Walk, "Params", Bounded)
+    toy = open_window(toys.catalog)
+    toy.open("toy.walk")
+    toy.window.what_if.compare([{"steps": 10}, {"steps": 20}])
+    toy.window.what_if.start_sweep(Sweep("drift", (0, 4), "place"))
+    toy.finish()
+    toy.card("Sweep").selected.emit({POINT: 1})
+    assert "too far" in toy.stage.notice.text()
 
 
 def test_a_sweep_can_be_stopped_and_closed(explorer, qtbot):

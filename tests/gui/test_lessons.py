@@ -168,6 +168,29 @@ def test_a_clicker_presents_it(teach, monkeypatch):
     assert not window.isFullScreen()
 
 
+def test_presenting_has_a_zoom_of_its_own(teach):
+    driver, _ = teach(WALK)
+    window = driver.window
+    driver.press("Ctrl++")
+    size, zoom = window.size(), window.theme.zoom
+    for key in ("F5", "Ctrl++", "Ctrl++", "Esc"):
+        driver.press(key)
+    driver.wait_until(lambda: window.size() == size)
+    window.fit_zoom()
+    assert window.theme.zoom == zoom
+
+
+def test_the_black_screen_stays_black_when_the_window_is_rebuilt(teach):
+    driver, _ = teach(WALK)
+    for key in ("F5", "B", "T", "Ctrl++"):
+        driver.press(key)
+    driver.window.resize(driver.window.size() * 1.2)
+    picture = driver.window.grab().toImage()
+    black = picture.copy()
+    black.fill(Qt.GlobalColor.black)
+    assert picture == black
+
+
 def test_a_scene_that_fails_does_not_show_the_last_one_s_pictures(teach):
     driver, _ = teach(WALK, Slide(experiment="toy.walk", settings={"fault": "refuse"}))
     for key in ("F5", "PgDown"):

@@ -6,13 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMessageBox
 from torch.overrides import TorchFunctionMode
 
 import toys
 from jumpscope.engine import worker
-from jumpscope.engine.lessons import find_lesson
+from jumpscope.engine.lessons import Lesson, Slide, find_lesson, write_lesson
 from jumpscope.gui import preferences
 from jumpscope.gui.board import split_into_rows
+from jumpscope.gui.window import Window
 
 
 @pytest.fixture
@@ -23,8 +25,6 @@ def toy(open_window):
 
 
 def test_the_window_is_up_before_the_plugins_are(application, qtbot):
-    from jumpscope.gui.window import Window
-
     gate = threading.Event()
     slow = worker.Worker(lambda: gate.wait() and toys.catalog())
     window = Window(slow)
@@ -38,8 +38,23 @@ def test_the_window_is_up_before_the_plugins_are(application, qtbot):
     assert window.stage.title.text() == "A random walk"
 
 
+def test_a_lesson_dropped_while_loading_opens_afterwards(application, qtbot, tmp_path):
+    path = tmp_path / "early.toml"
+    write_lesson(Lesson(slides=(Slide(experiment="toy.chain", step=7),)), path)
+    late = worker.Worker(toys.catalog)
+    window = Window(late)
+    qtbot.addWidget(window)
+    window.open_file(path)
+    late.start()
+    qtbot.waitUntil(lambda: window.player.settled and not window.player.playing, timeout=20_000)
+    assert (window.player.scene.experiment, window.player.step) == ("toy.chain", 7)
+
+
 def test_the_transport_by_keys(toy):
     for keys, step in [("Right", 1), ("Right", 2), ("Left", 1), ("End", 20), ("Home", 0)]:
+        toy.press(keys)
+        assert toy.player.step == step
+    for keys, step in [("Shift+Right", 2), ("Shift+Right", 4), ("Shift+Left", 2)]:
         toy.press(keys)
         assert toy.player.step == step
     toy.press("]")
@@ -264,3 +279,15 @@ def test_closing_a_lesson_gives_back_ones_own_settings(explorer):
     explorer.window.lessons.close_lesson()
     explorer.settle()
     assert explorer.control("gamma").box.text() == "4"
+
+
+def test_an_undo_that_is_called_off_can_be_tried_again(explorer, monkeypatch):
+    explorer.open("ebm.train", steps=4, hidden=2)
+    explorer.press("N")
+    explorer.set("hidden", 3)
+    explorer.seek(2)
+    buttons = QMessageBox.StandardButton
+    for answer, hidden in [(buttons.Cancel, 3), (buttons.Discard, 2)]:
+        monkeypatch.setattr(QMessageBox, "question", lambda *_, answer=answer: answer)
+        explorer.press("Ctrl+Z")
+        assert explorer.window.editor.params.hidden == hidden

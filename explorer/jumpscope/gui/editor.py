@@ -122,10 +122,10 @@ class Editor(QObject):
         self.player.amend(**changes)
 
     def undo(self) -> None:
-        self._turn(back=True)
+        self._move_in_history(back=True)
 
     def redo(self) -> None:
-        self._turn(back=False)
+        self._move_in_history(back=False)
 
     def checked(self, settings: Mapping[str, Any], base: Params | None = None) -> Params:
         """`settings` over `base`, or over the defaults. A plugin's validator may raise anything."""
@@ -258,15 +258,13 @@ class Editor(QObject):
         forked = any(recipe.forked_at is not None for recipe in recipes)
         return tuple(replace(r if forked else r.restarted(), **changes) for r in recipes)
 
-    def _turn(self, back: bool) -> None:
-        present = self.scene
-        if (scene := self.history.turn(present, back)) is None:
-            return
-        self.refuse(None)
-        if self.player.training:
+    def _move_in_history(self, back: bool) -> None:
+        present, scene = self.scene, self.history.peek(back)
+        if scene is not None and self.player.training:
             scene = self.trainer.reconcile(scene)
-            if scene is None:
-                self.history.turn(present, not back)
-                return
+        if scene is None:
+            return
+        self.history.move(present, back)
+        self.refuse(None)
         self.player.playing = False
         self.player.show(replace(scene, selection=present.selection))

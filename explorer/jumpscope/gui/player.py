@@ -136,6 +136,10 @@ class Player(QObject):
             here = self.step if self.playing or self.scene.step == END else self.scene.step
             self.seek((here if self.endless else min(here, self.steps)) + count)
 
+    def leap(self, direction: int) -> None:
+        """Go a tenth of the run forward (1) or back (-1)."""
+        self.step_by(direction * max(math.ceil(self.steps / 10), 1))
+
     def set_speed(self, speed: float) -> None:
         self.speed = speed
         self.amend(**{"step": self.step} if self.playing and self.shots else {})

@@ -24,10 +24,14 @@ class Undo:
             self.past.append(scene)
         self.future.clear()
 
-    def turn(self, present: Scene, back: bool) -> Scene | None:
+    def peek(self, back: bool) -> Scene | None:
+        """The scene that undo (`back`) or redo would bring."""
+        source = self.past if back else self.future
+        return source[-1] if source else None
+
+    def move(self, present: Scene, back: bool) -> None:
+        """Swap that scene for the present one, which goes on the other stack."""
         source, sink = (self.past, self.future) if back else (self.future, self.past)
-        if not source:
-            return None
-        self._gesture = None, 0.0
+        source.pop()
         sink.append(present)
-        return source.pop()
+        self._gesture = None, 0.0

@@ -147,7 +147,12 @@ class WhatIf(QObject):
 
     def _open_run(self, settings: Mapping[str, Any]) -> None:
         editor = self._editor
-        each = (editor.checked(settings, recipe.params_at()) for recipe in editor.scene.recipes)
+        try:
+            each = [editor.checked(settings, recipe.params_at()) for recipe in editor.scene.recipes]
+        except Exception as error:
+            editor.refuse(Failure.of(error))
+            return
+        editor.refuse(None)
         editor.begin_again(tuple(map(self._run_of, each)), 0, play=True)
 
     def _add_lane(self, recipe: Recipe, step: int) -> None:

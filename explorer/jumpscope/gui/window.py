@@ -69,7 +69,9 @@ class Window(QMainWindow):
         self.form: Form | None = None
         self.stage: Stage | None = None
         self.stopped_cleanly = True
-        self._opening, self._lesson, self._magnification = opening, lesson, 0
+        self._opening, self._lesson = opening, lesson
+        self._magnification = {False: 0, True: 0}
+        """The user's own steps of zoom, by whether the window is presenting."""
         self.broken: str | None = None
         self._loaded = False
         self.theme = Theme(preferences.prefers_dark())
@@ -105,14 +107,17 @@ class Window(QMainWindow):
 
     def magnify(self, by: int) -> None:
         """By 0, back to the usual size."""
-        self._magnification = max(min(self._magnification + by, 6), -2) if by else 0
+        presenting = self.lessons.presenter.active
+        steps = self._magnification[presenting] + by if by else 0
+        self._magnification[presenting] = max(min(steps, 6), -2)
         self.fit_zoom()
 
     def fit_zoom(self) -> None:
         """Type and marks grow at half the window's rate; for a hall, at its full rate and more."""
         growth = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1]) - 1
-        gain = PRESENTING_ZOOM * (1 + growth) - 1 if self.lessons.presenter.active else growth / 2
-        steps = max(round(gain / ZOOM_STEP), 0) + self._magnification
+        presenting = self.lessons.presenter.active
+        gain = PRESENTING_ZOOM * (1 + growth) - 1 if presenting else growth / 2
+        steps = max(round(gain / ZOOM_STEP), 0) + self._magnification[presenting]
         self._restyle(Theme(self.theme.dark, 1 + steps * ZOOM_STEP))
 
     def toggle_full_screen(self) -> None:
@@ -123,7 +128,9 @@ class Window(QMainWindow):
             self.open_file(Path(name))
 
     def open_file(self, path: Path) -> None:
-        if path.suffix.lower() == SUFFIX:
+        if not self._loaded:
+            self.player.when_done(self.player.worker.ready, lambda _: self.open_file(path))
+        elif path.suffix.lower() == SUFFIX:
             self.lessons.attempt(lambda: self.lessons.files.open(path))
         else:
             open_file(self.editor, path)
@@ -140,6 +147,7 @@ class Window(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()
+        self.lessons.presenter.curtain.resize(event.size())
 
     def event(self, event: QEvent) -> bool:
         # A control that was reached with Tab keeps the keys that work it.
@@ -223,6 +231,7 @@ class Window(QMainWindow):
         centre.setLayout(layout := column(self._middle, self.timeline))
         self.lessons.build(layout, self._middle)
         self.setCentralWidget(centre)
+        centre.lower()  # under whatever floats over it, such as the black screen
         self._furnish()
 
     def _furnish(self) -> None:

@@ -39,7 +39,6 @@ class Banner(QFrame):
 
     def advance(self, share: float) -> None:
         self.progress.setValue(max(round(STEPS * share), self.progress.value()))
-        self.raise_()  # The window may have been built afresh, above it.
 
     def announce(self, text: str) -> None:
         self._say(text, "", working=False)

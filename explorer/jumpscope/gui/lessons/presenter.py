@@ -65,7 +65,6 @@ class Presenter(QObject):
         self._place()
 
     def toggle_curtain(self) -> None:
-        self.curtain.setGeometry(self._window.rect())
         self.curtain.setVisible(self.curtain.isHidden())
         self.curtain.raise_()
 

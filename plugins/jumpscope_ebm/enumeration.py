@@ -9,13 +9,13 @@ from torch import Tensor
 from jumpscope import InputError
 from jumpscope_ebm.energies.base import CPU, Energy, Solution, precise
 
-MAX_BITS = 24
+MAX_ENUMERATED_BITS = 24
 
 
 def require_few_bits(bits: int, field: str | None = None, advice: str = "") -> None:
-    if bits > MAX_BITS:
-        message = f"enumeration takes at most {MAX_BITS} bits, and this energy has {bits:,}"
-        raise InputError(message + advice, field)
+    if bits > MAX_ENUMERATED_BITS:
+        limit = f"enumeration takes at most {MAX_ENUMERATED_BITS} bits"
+        raise InputError(f"{limit}, and this energy has {bits:,}{advice}", field)
 
 
 def place_values(bits: int, device: torch.device) -> Tensor:

@@ -21,7 +21,7 @@ from jumpscope import InputError
 from jumpscope.kit.draws import Draws
 from jumpscope_ebm.diagnostics import Estimate, estimate
 from jumpscope_ebm.energies.base import Energy, precise
-from jumpscope_ebm.enumeration import MAX_BITS, Spectrum
+from jumpscope_ebm.enumeration import MAX_ENUMERATED_BITS, Spectrum
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.records import Chains
 from jumpscope_ebm.partition import Ais, Weighed, best_kernel, uniform_energies, weigh
@@ -208,7 +208,7 @@ class MarkovInference(Inference):
         if self.estimator in ("auto", "exact"):
             solution = energy.solve(beta)
             if math.isnan(solution.log_z) and (
-                self.estimator == "exact" or energy.bits <= MAX_BITS
+                self.estimator == "exact" or energy.bits <= MAX_ENUMERATED_BITS
             ):
                 solution = Spectrum(energy).solve(beta)
             if not math.isnan(solution.log_z):

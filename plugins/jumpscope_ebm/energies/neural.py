@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from jumpscope_ebm.energies.base import Energy, Solution, precise
-from jumpscope_ebm.enumeration import batches
+from jumpscope_ebm.enumeration import MAX_ENUMERATED_BITS, batches
 
 EXACT_WORK = 2**26
 """An RBM's log Z is summed exactly while (hidden states × visible units) is within this."""
@@ -43,15 +43,13 @@ class Rbm(Energy):
     def forward(self, bits: Tensor) -> Tensor:
         return -(bits @ self.visible_bias) - softplus(self.hidden_logits(bits)).sum(1)
 
-    @property
-    def summable(self) -> bool:
-        return self.bits << len(self.weight) <= EXACT_WORK
-
     @torch.no_grad()
     def solve(self, beta: float) -> Solution:
         """At beta 1, by summing out the visible bits instead and enumerating the hidden."""
-        if beta != 1 or not self.summable:
+        size = len(self.weight)
+        if beta != 1 or size > MAX_ENUMERATED_BITS or self.bits * 2**size > EXACT_WORK:
             return Solution()
+        # With the layers swapped, its energy is that of the hidden bits.
         mirror = Rbm(self.weight.T, self.hidden_bias, self.visible_bias)
         parts = [
             torch.stack([-mirror(hidden), mirror.hidden_logits(hidden).sigmoid_().mean(1)])

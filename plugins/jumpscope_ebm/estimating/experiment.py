@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from jumpscope.api import Experiment, Notice, Selection, Shown, Sweep, param
 from jumpscope_ebm.energies.base import Solution
-from jumpscope_ebm.enumeration import MAX_BITS, require_few_bits
+from jumpscope_ebm.enumeration import MAX_ENUMERATED_BITS, require_few_bits
 from jumpscope_ebm.estimating import panels
 from jumpscope_ebm.estimating.race import ROUNDS, Race
 from jumpscope_ebm.partition import CHAINS, FEW_EFFECTIVE, Ais, Weighed, best_kernel
@@ -110,7 +110,9 @@ class Partition(Experiment[PartitionParams, int]):
     @cached_property
     def exact(self) -> Solution:
         wanted = self.params.estimator in ("auto", "exact")
-        return self.truth.at(self.beta, patient=wanted and self.truth.energy.bits <= MAX_BITS)
+        return self.truth.at(
+            self.beta, patient=wanted and self.truth.energy.bits <= MAX_ENUMERATED_BITS
+        )
 
     @cached_property
     def race(self) -> Race:

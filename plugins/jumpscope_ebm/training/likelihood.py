@@ -24,12 +24,12 @@ CHAINS = 64
 @torch.no_grad()
 def log_partition(rbm: Rbm, base: Tensor, rungs: int, exact_work: int) -> tuple[float, float]:
     """log Z and its standard error, which is 0 if it could be summed within `exact_work`."""
-    hidden = len(rbm.weight)
-    if hidden << rbm.bits <= exact_work:
-        return Spectrum(rbm).solve(1.0).log_z, 0.0
-    if rbm.bits << hidden <= exact_work and rbm.summable:
-        return rbm.solve(1.0).log_z, 0.0
-    return annealed_log_partition(rbm, base, rungs)
+    smaller, larger = sorted(rbm.weight.shape)
+    if larger * 2**smaller > exact_work:
+        return annealed_log_partition(rbm, base, rungs)
+    # The smaller layer is enumerated, and the larger summed out.
+    solver = Spectrum(rbm) if rbm.bits == smaller else rbm
+    return solver.solve(1.0).log_z, 0.0
 
 
 @torch.no_grad()

@@ -86,6 +86,16 @@ def test_the_shipped_machine_beats_independent_bits_and_ais_agrees():
     assert abs(estimate - log_z) < 4 * error < 0.6
 
 
+@pytest.mark.parametrize(("bits", "hidden"), [(25, 2), (2, 25)])
+def test_a_machine_with_one_tiny_layer_is_summed_exactly(write, bits, hidden):
+    rows = write("\n".join(["0" * bits, "1" * bits] * 20))
+    trained = jumpscope.run("ebm.train", data=rows, hidden=hidden, steps=10)
+    assert trained.report["log_likelihood_error"] == 0
+    assert -bits * math.log(2) - 0.5 < trained.report["log_likelihood"] < 0
+    drawn = jumpscope.run("ebm.sample", energy="rbm", model=trained.saved, steps=10, burn_in=0)
+    assert -1 < drawn.report["exact_magnetisation"] < 1
+
+
 def test_too_few_rows_are_refused(write):
     with pytest.raises(InputError, match="needs 4 rows"):
         jumpscope.run("ebm.train", data=write("0101\n1100\n"))

@@ -23,7 +23,7 @@ from jumpscope_dna.diffusion import diagnostics, panels, particle_panels, pictur
 from jumpscope_dna.diffusion.assembly import Assembly
 from jumpscope_dna.diffusion.explanation import explain
 from jumpscope_dna.diffusion.figures import FIGURES, HEADLINES, Reference, measure
-from jumpscope_dna.diffusion.focus import Focus
+from jumpscope_dna.diffusion.focus import Focus, selected
 from jumpscope_dna.diffusion.model import load_model
 from jumpscope_dna.diffusion.networks import Exact
 from jumpscope_dna.diffusion.params import COMPARISONS, MAX_BASES, PRESETS, SWEEPS, GuidanceParams
@@ -87,14 +87,13 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         return replace(state, log_rates=None) if isinstance(state, GridPaths) else state
 
     def event_step(self, state: Paths, selection: Selection) -> int | None:
-        focus = Focus(self.sampler, state, selection)
-        if focus.position is None or state.tokens[focus.sample, focus.position] == MASK:
+        sample, position = selected(selection, state)
+        if position is None or state.tokens[sample, position] == MASK:
             return None
-        if isinstance(
-            state, Particles
-        ):  # Resampling renumbers them, so only the last step is at hand.
+        # Resampling renumbers the particles, so only their last step is at hand.
+        if isinstance(state, Particles):
             return state.step - 1
-        return int(state.revealed_at[focus.sample, focus.position]) - 1
+        return int(state.revealed_at[sample, position]) - 1
 
     def explain(
         self, before: Paths, after: Paths, index: int, selection: Selection
@@ -121,13 +120,10 @@ class Guidance(Experiment[GuidanceParams, Paths]):
     def _losses(self) -> dict[str, float]:
         return diagnostics.losses(self.model, self.target_name, self.params.classifier, self.device)
 
-    def _measure(self, paths: Paths) -> dict[str, float]:
-        return measure(paths.tokens.numpy(force=True), self.model.data.motif, self.target)
-
     def report(self, state: Paths) -> dict[str, float]:
         truth = self._reference
         return {
-            **self._measure(state),
+            **measure(state.tokens.numpy(force=True), self.model.data.motif, self.target),
             **(particle_panels.figures(state) if isinstance(state, Particles) else {}),
             **{f"exact_{name}": value for name, value in truth.conditional.figures.items()},
             **{f"data_{name}": value for name, value in truth.data.figures.items()},
@@ -146,9 +142,9 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         return Table(["", "samples", "exact", "data"], [*rows, ["γ", self.params.gamma, 1, np.nan]])
 
     def show(self, state: Paths, selection: Selection) -> Iterable[Shown]:
-        focus, tokens = Focus(self.sampler, state, selection), state.tokens.numpy(force=True)
+        focus = Focus(self.sampler, state, selection)
         guided, weighted = self.params.guidance != "none", isinstance(state, Particles)
-        truth, aim = self._reference, self.target.label
+        tokens, truth, aim = focus.tokens, self._reference, self.target.label
         # A logo says something only where the target favours some letters at some places.
         patterned = np.ptp(truth.conditional.letters, axis=0).max() > 0.25
         if isinstance(self.target, LabelledTarget) and self.params.networks == "learned":

@@ -16,10 +16,9 @@ def explain(focus: Focus, before: Paths, params: GuidanceParams) -> Explanation 
     if focus.origin != before.step:
         return None
     if isinstance(focus.sampler, Euler):
-        rate = panels.guided_rate(focus, params.gamma, params.guidance != "none")
-        return _on_the_grid(focus, focus.sampler, rate, before)
+        return _explain_grid_step(focus, focus.sampler, before, params)
     assert isinstance(focus.sampler, Events)
-    return _in_the_race(focus, focus.sampler, before, params)
+    return _explain_event(focus, focus.sampler, before, params)
 
 
 def _title(focus: Focus, position: int, outcome: str, forced: bool) -> str:
@@ -27,7 +26,7 @@ def _title(focus: Focus, position: int, outcome: str, forced: bool) -> str:
     return title + (", because you forced it" if forced else f" at t = {focus.time:.3g}")
 
 
-def _in_the_race(
+def _explain_event(
     focus: Focus, sampler: Events, before: Paths, params: GuidanceParams
 ) -> Explanation:
     paths, row = focus.paths, focus.sample
@@ -35,7 +34,7 @@ def _in_the_race(
         row = int(paths.parents[-1][row])
     base, position = (int(place[0]) for place in np.nonzero(focus.taken))
     chances = focus.rates.guided.flatten().softmax(0).view(-1, 4).tolist()
-    masks = np.flatnonzero(focus.rows[focus.origin] == MASK).tolist()
+    masks = np.flatnonzero(focus.masked).tolist()
     reveals = [(i, a) for i in masks for a in range(4)]
     rate = panels.guided_rate(focus, params.gamma, params.guidance != "none", (base, position))
     total = np.nansum(focus.table(focus.rates.guided)) / focus.time
@@ -57,10 +56,13 @@ def _in_the_race(
     )
 
 
-def _on_the_grid(focus: Focus, sampler: Euler, rate: Formula, before: Paths) -> Explanation:
+def _explain_grid_step(
+    focus: Focus, sampler: Euler, before: Paths, params: GuidanceParams
+) -> Explanation:
     base, position = focus.reveal
+    rate = panels.guided_rate(focus, params.gamma, params.guidance != "none")
     chances = sampler.outcomes(focus.rates.guided[0, position], before.step).tolist()
-    taken = int(focus.rows[-1, position])
+    taken = int(focus.history[-1, position])
     span = chances[base] / (focus.table(focus.rates.guided)[base, position] / focus.time or 1)
     meaning = "The step's length, cut short where the mask is sure to go within it."
     terms = [

@@ -51,7 +51,7 @@ CHOICES = [
 ]
 
 
-class Rates(NamedTuple):
+class LogRates(NamedTuple):
     """Logarithms [B, L, 4]. `guided` is the rate times t, and -inf at revealed positions."""
 
     denoiser: Tensor
@@ -65,24 +65,26 @@ class Guide:
     rule: Rule
     gamma: float
 
-    def rates(self, tokens: Tensor) -> Rates:
+    def rates(self, tokens: Tensor) -> LogRates:
         """Sequences that are alike, as most are at first, are worked out once."""
         if tokens.is_cpu and len(tokens) > 1:  # On a GPU, finding them would stall it.
             first, inverse = distinct_rows(tokens.byte().numpy())
             if len(first) < len(tokens):
                 distinct = self._in_chunks(tokens[torch.from_numpy(first)])
-                return Rates(*(part[torch.from_numpy(inverse)] for part in distinct))
+                return LogRates(*(part[torch.from_numpy(inverse)] for part in distinct))
         return self._in_chunks(tokens)
 
-    def _in_chunks(self, tokens: Tensor) -> Rates:
+    def _in_chunks(self, tokens: Tensor) -> LogRates:
         """A cache-sized chunk at a time, which counts as one call."""
         bases = CPU_CHUNK_BASES if tokens.is_cpu else GPU_CHUNK_BASES
         before = self.networks.calls
         chunks = [self._rates(chunk) for chunk in tokens.split(bases // tokens.shape[1])]
         self.networks.calls = before + (self.networks.calls - before) // len(chunks)
-        return chunks[0] if len(chunks) == 1 else Rates(*map(torch.cat, zip(*chunks, strict=True)))
+        return (
+            chunks[0] if len(chunks) == 1 else LogRates(*map(torch.cat, zip(*chunks, strict=True)))
+        )
 
-    def _rates(self, tokens: Tensor) -> Rates:
+    def _rates(self, tokens: Tensor) -> LogRates:
         log_d = self.networks.log_denoiser(tokens)
         ratio = self.rule(self.networks, tokens, log_d)
         guided = log_d + self.gamma * ratio if self.gamma else log_d
@@ -90,4 +92,4 @@ class Guide:
         # Where h is 0 the target is out of reach, and the sample goes on unguided.
         hopeless = guided.amax(-1, keepdim=True) == -math.inf
         guided = torch.where(hopeless, log_d, guided)
-        return Rates(log_d, ratio, guided.masked_fill((tokens != MASK)[..., None], -math.inf))
+        return LogRates(log_d, ratio, guided.masked_fill((tokens != MASK)[..., None], -math.inf))

@@ -12,15 +12,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from jumpscope_dna.alphabet import MASK, Floats
+from jumpscope_dna.alphabet import MASK, Floats, Tokens
 from jumpscope_dna.diffusion.classifiers import one_hot
 from jumpscope_dna.diffusion.denoiser import NO_LABEL, label_of
 from jumpscope_dna.diffusion.model import Model
 from jumpscope_dna.targets import Target
-from jumpscope_dna.truth.law import Law, Mass
+from jumpscope_dna.truth.law import Law
 
 
 class Learned:
+    """A model's denoiser, and h as the sigmoid of one of its classifiers."""
+
     def __init__(self, model: Model, target: str, classifier: str) -> None:
         self._denoiser = model.network.denoiser
         self._classifier = model.network.classifier(target, classifier)
@@ -45,15 +47,17 @@ class Learned:
 
 
 class Exact:
+    """With m(z) the probability of a clean sequence that agrees with z, and y a reveal of z,
+
+    d(a | z, i) = m(y) / m(z),        h(z) = m(z, target) / m(z).
+    """
+
     def __init__(self, law: Law, target: Target) -> None:
-        self._target = target
-
+        self._law, self._target = law, target
         # A step asks about the same tensor more than once. Tensors hash by identity.
-        @lru_cache(maxsize=2)
-        def mass(tokens: Tensor, meeting: Target | None) -> Mass:
-            return law.mass(tokens.numpy(force=True), meeting)
-
-        self._mass = mass
+        self._mass = lru_cache(maxsize=2)(
+            lambda tokens, given: law.mass(tokens.numpy(force=True), given)
+        )
 
     def log_denoiser(self, tokens: Tensor, conditional: bool) -> Tensor:
         here, after = self._mass(tokens, self._target if conditional else None)
@@ -62,25 +66,22 @@ class Exact:
         return log_d if conditional else log_d.nan_to_num(-np.log(4), neginf=-np.inf)
 
     def log_h(self, tokens: Tensor) -> Tensor:
-        log_h = _log_quotient(
-            self._mass(tokens, self._target)[0], self._mass(tokens, None)[0], tokens
-        )
-        return log_h.nan_to_num(-np.inf, neginf=-np.inf)
-
-    def h_where_defined(self, tokens: Tensor) -> Tensor:
-        """h, but NaN for a sequence that agrees with none of the data."""
-        meeting, agreeing = self._mass(tokens, self._target), self._mass(tokens, None)
-        return _log_quotient(meeting.here, agreeing.here, tokens).exp()
+        joint, marginal = self._mass(tokens, self._target), self._mass(tokens, None)
+        return _log_quotient(joint.here, marginal.here, tokens).nan_to_num(-np.inf, neginf=-np.inf)
 
     def log_h_ratios(self, tokens: Tensor) -> Tensor:
-        after = _log_quotient(
-            self._mass(tokens, self._target)[1], self._mass(tokens, None)[1], tokens
-        )
+        joint, marginal = self._mass(tokens, self._target), self._mass(tokens, None)
+        after = _log_quotient(joint.after, marginal.after, tokens)
         return after.nan_to_num(-np.inf, neginf=-np.inf) - self.log_h(tokens)[:, None, None]
 
     def log_h_slopes(self, tokens: Tensor) -> Tensor:
-        # The multilinear extension of h has slope h(y) - h(x) toward y.
+        # The multilinear extension of h has slope h(y) - h(z) toward y; log h has that over h(z).
         return self.log_h_ratios(tokens).expm1()
+
+    def h_where_defined(self, tokens: Tokens) -> Floats:
+        """h [B] for drawing, with NaN for a sequence that agrees with none of the data."""
+        with np.errstate(invalid="ignore"):
+            return self._law.mass(tokens, self._target).here / self._law.mass(tokens).here
 
 
 def _log_quotient(top: Floats, bottom: Floats, like: Tensor) -> Tensor:
@@ -93,7 +94,7 @@ class Networks:
     """What a guidance rule may ask. `calls` counts the batched evaluations."""
 
     denoiser: Learned | Exact
-    value: Learned | Exact
+    h: Learned | Exact
     calls: int = 0
 
     @classmethod
@@ -114,14 +115,14 @@ class Networks:
     def log_h(self, tokens: Tensor) -> Tensor:
         """log P(target | z): [B]."""
         self.calls += 1
-        return self.value.log_h(tokens)
+        return self.h.log_h(tokens)
 
     def log_h_ratios(self, tokens: Tensor) -> Tensor:
         """log h(y) - log h(z), for each reveal y."""
         self.calls += 1
-        return self.value.log_h_ratios(tokens)
+        return self.h.log_h_ratios(tokens)
 
     def log_h_slopes(self, tokens: Tensor) -> Tensor:
         """The gradient of log h in the one-hot input, along each reveal."""
         self.calls += 1
-        return self.value.log_h_slopes(tokens)
+        return self.h.log_h_slopes(tokens)

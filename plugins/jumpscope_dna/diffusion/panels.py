@@ -1,5 +1,7 @@
 """The panels that follow one sample: its reveals, its rates and its h."""
 
+import math
+
 import numpy as np
 import torch
 
@@ -22,7 +24,7 @@ def reveal_order(focus: Focus) -> TokenGrid:
     steps, now = focus.sampler.steps, focus.paths.step
     first = max(now + 1 - MOST_ROWS, 0)
     tokens = np.full((min(steps + 1, MOST_ROWS), focus.sampler.length), MASK)
-    tokens[: now + 1 - first] = focus.rows[first:]
+    tokens[: now + 1 - first] = focus.history[first:]
     fresh = np.zeros(tokens.shape, bool)
     fresh[1:] = (tokens[1:] != tokens[:-1]) & (tokens[1:] != MASK)
     step = np.arange(first, first + len(tokens))[:, None]
@@ -58,18 +60,19 @@ def h_ratios(focus: Focus, guided: bool) -> Heatmap:
 
 
 def h_along_paths(focus: Focus, truth: Exact) -> Plot:
+    """It calls the classifier, and so makes a transfer of its own, but only while on screen."""
     paths, networks = focus.paths, focus.sampler.guide.networks
-    stride = -(-focus.sampler.steps // (POINTS_A_PATH - 1))
+    stride = math.ceil(focus.sampler.steps / (POINTS_A_PATH - 1))
     steps = np.unique([*range(0, paths.step, stride), paths.step])
     when = torch.tensor(steps, device=paths.tokens.device)
     states = paths.at(slice(PATHS_DRAWN), when[:, None, None])  # [steps, samples, L]
     bundle = networks.log_h(states.flatten(0, 1)).exp().view(len(steps), -1).T
-    own = networks.log_h(focus.history[when]).exp()
-    bundle, own, seen = to_host(bundle, own, focus.history[when])
+    own = networks.log_h(paths.at(focus.sample, when[:, None])).exp()
+    bundle, own = to_host(bundle, own)
     layers: list[Layer] = [
         Lines(steps, bundle, colour="data", selects="sample"),
         Lines(steps, own, label=f"sample {focus.sample + 1}"),
-        Lines(steps, truth.h_where_defined(seen), label="true h", colour="truth"),
+        Lines(steps, truth.h_where_defined(focus.history[steps]), label="true h", colour="truth"),
         Scatter(steps[-1:], own[-1:]),
     ]
     return Plot(layers, Axis("step", (0, focus.sampler.steps)), Axis("h", (0, 1.02)))
@@ -103,6 +106,6 @@ def guided_rate(
     verb = "becomes" if focus.taken[cell] else "could become"
     note = f"Sample {focus.sample + 1}: position {position + 1} {verb} {BASES[base]}"
     note += f" at t = {focus.time:.3g}"
-    return Formula(
-        terms, note + (". h is 0, so it goes on unguided." if guided and hopeless else "")
-    )
+    if guided and hopeless:
+        note += ". h is 0, so it goes on unguided."
+    return Formula(terms, note)

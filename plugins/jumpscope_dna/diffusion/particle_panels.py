@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from jumpscope.api import Axis, Histogram, Layer, Lines, Notice, Panel, Plot, Rule, Shown
 from jumpscope.kit.arrays import to_host
+from jumpscope_dna.alphabet import Tokens
 from jumpscope_dna.diffusion.smc import RESAMPLE_BELOW, Particles
 
 LINEAGES_DRAWN = 32
@@ -14,8 +16,7 @@ COLLAPSED_SHARE, COLLAPSED_SIZE = 0.01, 30
 WEIGHT_EDGES = np.linspace(-3, 3, 38)
 
 
-def warning(particles: Particles) -> str | None:
-    size, count = particles.effective_size, len(particles.tokens)
+def warning(size: float, count: int) -> str | None:
     if size == 0:
         return "No particle meets the target, so these are not samples of the conditional."
     if size < max(COLLAPSED_SHARE * count, min(COLLAPSED_SIZE, count / 8)):
@@ -27,13 +28,13 @@ def warning(particles: Particles) -> str | None:
 
 
 def figures(particles: Particles) -> dict[str, float]:
-    return {"ess": particles.effective_size, "weights_collapsed": warning(particles) is not None}
+    size = float(particles.family_ess())
+    return {"ess": size, "weights_collapsed": warning(size, len(particles.tokens)) is not None}
 
 
-def _weights(particles: Particles) -> Plot:
-    count = len(particles.tokens)
-    weights = particles.log_weights.softmax(0) if particles.weighed is None else particles.weighed
-    logs = (count * weights).log10().numpy(force=True).clip(*WEIGHT_EDGES[[0, -1]])
+def _weights(weights: Tensor) -> Plot:
+    count = len(weights)
+    logs = (count * weights).log10().numpy().clip(WEIGHT_EDGES[0], WEIGHT_EDGES[-1])
     layers = [
         Histogram(10**WEIGHT_EDGES, np.histogram(logs, WEIGHT_EDGES)[0] / count),
         Rule(x=1, label="a perfect proposal", colour="truth"),
@@ -42,9 +43,7 @@ def _weights(particles: Particles) -> Plot:
     return Plot(layers, x, Axis("share of particles", (0, 1.02)))
 
 
-def _effective_size(particles: Particles, steps: int) -> Plot:
-    count = len(particles.tokens)
-    shares = [1.0, *(float(size) / count for size in to_host(*particles.sizes))]
+def _effective_size(shares: list[float], steps: int) -> Plot:
     layers: list[Layer] = [
         Rule(y=RESAMPLE_BELOW, label="resample below", colour="data"),
         Lines(range(len(shares)), shares),
@@ -52,36 +51,45 @@ def _effective_size(particles: Particles, steps: int) -> Plot:
     return Plot(layers, Axis("step", (0, steps)), Axis("share of particles", (0, 1.02)))
 
 
-def _family_tree(particles: Particles, steps: int, sample: int) -> Plot:
-    count = len(particles.tokens)
-    first = sample // LINEAGES_DRAWN * LINEAGES_DRAWN
-    living = np.arange(first, min(first + LINEAGES_DRAWN, count))
+def _ancestors(particles: Particles, living: range) -> Tensor:
+    """[steps + 1, living]: the particle that each descends from, at each step."""
     lineage = [torch.tensor(living, device=particles.tokens.device)]
     for parents in reversed(particles.parents):
         lineage.append(parents[lineage[-1]])
+    return torch.stack(lineage[::-1])
+
+
+def _family_tree(ancestors: Tokens, living: range, sample: int, steps: int) -> Plot:
     # Resampling keeps kin side by side, so each ancestor can stand amid its descendants.
-    ancestors = torch.stack(lineage[::-1]).numpy(force=True)
     kin = ancestors[:, :, None] == ancestors[:, None]
-    places = (kin @ (living + 1) / kin.sum(2)).T
-    when = range(len(lineage))
+    places = (kin @ np.add(living, 1) / kin.sum(2)).T
+    when = range(len(ancestors))
     layers = [
         Lines(when, places, colour="accent"),
-        Lines(when, places[sample - first], label=f"sample {sample + 1}"),
+        Lines(when, places[living.index(sample)], label=f"sample {sample + 1}"),
     ]
-    return Plot(layers, Axis("step", (0, steps)), Axis("particle", (first, living[-1] + 2)))
+    return Plot(layers, Axis("step", (0, steps)), Axis("particle", (living.start, living.stop + 1)))
 
 
 def panels(particles: Particles, steps: int, sample: int) -> Iterator[Shown]:
-    if text := warning(particles):
+    count, first = len(particles.tokens), sample // LINEAGES_DRAWN * LINEAGES_DRAWN
+    living = range(first, min(first + LINEAGES_DRAWN, count))
+    family_ess, ess, weights, ancestors = to_host(
+        particles.family_ess(),
+        torch.stack(particles.ess),
+        particles.last_weights,
+        _ancestors(particles, living),
+    )
+    if text := warning(float(family_ess), count):
         yield Notice(text)
-    yield Panel("Weights", lambda: _weights(particles), "Before resampling; narrow is good.")
+    yield Panel("Weights", lambda: _weights(weights), "Before resampling; narrow is good.")
     yield Panel(
         "Effective sample size",
-        lambda: _effective_size(particles, steps),
+        lambda: _effective_size((ess / count).tolist(), steps),
         "Each step's; resampling restores it.",
     )
     yield Panel(
         "Family tree",
-        lambda: _family_tree(particles, steps, sample),
+        lambda: _family_tree(ancestors.numpy(), living, sample, steps),
         "Traced back, kin join at their ancestor.",
     )

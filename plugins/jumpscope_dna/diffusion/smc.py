@@ -11,7 +11,6 @@ along a path, so a poor h costs particles but brings no bias.
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -22,6 +21,7 @@ from jumpscope_dna.diffusion.samplers import Events, Paths
 from jumpscope_dna.targets import Target
 
 RESAMPLE_BELOW = 0.5
+"""The effective sample size, as a share of the particles."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,18 +29,15 @@ class Particles(Paths):
     log_weights: Tensor  # [B]
     log_h: Tensor  # [B]
     founders: Tensor  # [B]: the particle at step 0 that each descends from
+    ess: tuple[Tensor, ...]  # the effective sample size 1 / sum of w^2, at the start and each step
+    last_weights: Tensor  # [B]: normalised; like `ess`, from before resampling
     parents: tuple[Tensor, ...] = ()  # [B] for each step
-    sizes: tuple[Tensor, ...] = ()  # each step's effective sample size, before resampling
-    weighed: Tensor | None = None  # [B]: the last step's normalised weights, before resampling
 
-    @cached_property
-    def effective_size(self) -> float:
+    def family_ess(self) -> Tensor:
         """How many independent samples the particles are worth, counting a family as one."""
-        if self.sizes and self.sizes[-1] == 0:
-            return 0.0
         weights = self.log_weights.softmax(0)
         families = torch.zeros_like(weights).index_add(0, self.founders, weights)
-        return float(1 / families.square().sum())
+        return (self.ess[-1] > 0) / families.square().sum()
 
 
 class SMC(Events):
@@ -51,8 +48,14 @@ class SMC(Events):
     def start(self) -> Particles:
         paths = super().start()
         zeros = torch.zeros_like(paths.log_time)
-        founders = torch.arange(self.count, device=zeros.device)
-        return Particles(**vars(paths), log_weights=zeros, log_h=zeros, founders=founders)
+        return Particles(
+            **vars(paths),
+            log_weights=zeros,
+            log_h=zeros,
+            founders=torch.arange(self.count, device=zeros.device),
+            ess=(zeros.new_full((), self.count),),
+            last_weights=zeros.softmax(0),
+        )
 
     def _move(self, paths: Paths) -> Particles:
         assert isinstance(paths, Particles)
@@ -66,12 +69,13 @@ class SMC(Events):
         log_weights = paths.log_weights + correction + log_h - paths.log_h
         log_weights = log_weights.nan_to_num(-math.inf, -math.inf, -math.inf)
 
+        # If every weight is 0, the particles go on unweighted and the effective size is 0.
         alive = log_weights.amax() > -math.inf
         log_weights = torch.where(alive, log_weights, 0.0)
         weights = log_weights.softmax(0)
-        size = alive / weights.square().sum()
+        ess = alive / weights.square().sum()
         # The last step always resamples, so that the samples can be used without their weights.
-        resample = alive & (size < (math.inf if last else RESAMPLE_BELOW * self.count))
+        resample = alive & (ess < (math.inf if last else RESAMPLE_BELOW * self.count))
         everyone = torch.arange(self.count, device=weights.device)
         parents = torch.where(resample, self._systematic(weights, everyone, paths.step), everyone)
         return replace(
@@ -83,8 +87,8 @@ class SMC(Events):
             log_h=log_h[parents],
             founders=paths.founders[parents],
             parents=(*paths.parents, parents),
-            sizes=(*paths.sizes, size),
-            weighed=weights,
+            ess=(*paths.ess, ess),
+            last_weights=weights,
         )
 
     def _log_met(self, tokens: Tensor) -> Tensor:
@@ -92,7 +96,7 @@ class SMC(Events):
         return met.to(tokens.device, torch.float32).log()
 
     def _systematic(self, weights: Tensor, everyone: Tensor, step: int) -> Tensor:
-        """A comb of evenly spaced points, laid over the cumulative weights at a random offset."""
+        """Systematic resampling: an evenly spaced comb, at a random offset, over the weights."""
         cumulative = weights.cumsum(0)
         comb = (everyone + 1 - self.draws.uniform("resample", step, 1)) / self.count
         return torch.searchsorted(cumulative, comb.clamp(max=1) * cumulative[-1])

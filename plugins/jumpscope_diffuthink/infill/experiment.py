@@ -120,10 +120,9 @@ class Infill(Experiment[InfillParams, State]):
 
     def force(self, state: State, index: int, choice: Selection) -> State:
         """Make `byte` the guess at `position` of `sample`, and have the coming step commit it."""
-        new = Forced(choice.get("sample", 0), choice["position"], choice["byte"])
-        if not all(
-            0 <= n < size for n, size in zip(new, (*state.tokens.shape, BYTES), strict=True)
-        ):
+        new = Forced(choice.get("sample", 0), choice.get("position", -1), choice.get("byte", -1))
+        sizes = *state.tokens.shape, BYTES
+        if not all(0 <= n < size for n, size in zip(new, sizes, strict=True)):
             raise InputError(f"this run has no such sample, position or byte: {dict(choice)}")
         row, place = as_array(state.tokens[new.sample, None]), f"byte {new.position + 1}"
         if state.coming is None or row[0, new.position] != MASK:

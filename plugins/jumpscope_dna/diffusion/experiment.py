@@ -101,9 +101,12 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         return explain(Focus(self.sampler, after, selection), before, self.params)
 
     def force(self, state: Paths, index: int, choice: Selection) -> Paths:
-        reveal = Reveal(choice["sample"], choice["position"], choice["base"])
-        if reveal.sample >= self.sampler.count or reveal.position >= self.sampler.length:
-            raise InputError("the forced base is of a sample or a position that this run lacks")
+        """Have the coming step write `base` at `position` of `sample`."""
+        reveal = Reveal(*(choice.get(name, -1) for name in Reveal._fields))
+        outcomes = MASK + 1 if self.params.sampler == "euler" else MASK  # there it may stay masked
+        sizes = *state.tokens.shape, outcomes
+        if not all(0 <= n < size for n, size in zip(reveal, sizes, strict=True)):
+            raise InputError(f"this run has no such sample, position or base: {dict(choice)}")
         if state.tokens[reveal.sample, reveal.position] != MASK:
             raise InputError(f"position {reveal.position + 1} is already revealed at step {index}")
         return replace(state, forced=reveal)

@@ -178,6 +178,8 @@ def test_a_forced_byte_steers_its_own_sample_only(infill):
     ]:
         with pytest.raises(InputError, match=message):
             experiment.force(experiment.start(), 0, choice | change)
+    with pytest.raises(InputError, match="no such sample, position or byte"):
+        experiment.force(experiment.start(), 0, {"position": 24})
 
 
 def test_a_fork_goes_on_from_its_parent(infill):

@@ -118,6 +118,27 @@ def test_the_inspector_shows_what_the_sampler_used(sampler, monkeypatch):
     assert float(chance) == pytest.approx(product, rel=0.03)
 
 
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"position": 2, "base": 4},
+        {"position": 9, "base": 0},
+        {"position": -1, "base": 0},
+        {"position": 2},
+    ],
+)
+def test_a_reveal_that_cannot_happen_is_not_forced(choice):
+    experiment = run(samples=1).experiment
+    with pytest.raises(jumpscope.InputError, match="no such sample, position or base"):
+        experiment.force(experiment.start(), 0, {"sample": 0, **choice})
+
+
+def test_on_the_grid_a_mask_can_be_forced_to_stay():
+    experiment = run(samples=1, sampler="euler", steps=1, guidance="none").experiment
+    forced = experiment.force(experiment.start(), 0, {"sample": 0, "position": 2, "base": 4})
+    assert experiment.samples(experiment.step(forced, 0))[0].index("-") == 2
+
+
 def test_the_inspector_follows_a_particle_through_resampling():
     found = frame(selection={"sample": 7}, sampler="smc", gamma=3).sheet.inspection.explanation
     edges = np.cumsum([0, *found.probabilities])

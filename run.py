@@ -26,7 +26,7 @@ TESTED = """
     pydantic==2.14.4 safetensors==0.8.0 superqt==0.9.2 QtAwesome==1.4.2 ziamath==0.13
     arviz-stats==0.8.0 pytest==9.2.0 pytest-qt==4.5.0
     pytest-xdist==3.9.0 hypothesis==6.179.0 ruff==0.17.8
-    mypy==2.5.0 import-linter==2.18 charset-normalizer==3.5.3 biopython==1.89
+    mypy==2.5.0 import-linter==2.18 chardet==7.8.0 biopython==1.89
 """
 
 INSTALLERS = ("apt-get install -y", "dnf install -y", "pacman -S --needed --noconfirm")

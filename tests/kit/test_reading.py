@@ -2,6 +2,8 @@ import gzip
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from jumpscope import InputError
 from jumpscope.kit.cards import plain
@@ -42,8 +44,9 @@ def test_text_that_is_not_prose_is_not_mistaken(file, text, encoding):
         (b"A" * 5000, "more than the limit"),
         (gzip.compress(b"A" * 10**6), "more than the limit"),
         (gzip.compress(TEXT.encode())[:30], "cannot read"),
+        (TEXT.encode("utf-16")[:-1], "damaged at byte"),
     ],
-    ids=["nothing", "spaces", "binary", "large", "bomb", "cut short"],
+    ids=["nothing", "spaces", "binary", "large", "bomb", "cut short", "half a character"],
 )
 def test_refusals_name_the_cause_and_the_field(file, content, cause):
     file.write_bytes(content)
@@ -63,7 +66,18 @@ def test_a_files_words_stay_words_in_a_card():
     assert plain("<b>*x*</b>\n# [a](b)") == r"\<b\>\*x\*\</b\> \# \[a\](b)"
 
 
-def test_a_western_heading_over_a_plain_table_keeps_its_accents(tmp_path):
-    text = "Sequenz;Aktivität µM\n" + "ACGTTGCAAC;0,5\n" * 200
-    (tmp_path / "table.csv").write_bytes(text.encode("cp1252"))
-    assert read_text(tmp_path / "table.csv") == text
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("word", ["Aktivität µM", "élevée", "señal", "25 °C", "it’s", "€", "è"])
+@pytest.mark.parametrize("rows", [1, 200, 20_000])
+def test_a_few_accents_at_either_end_of_a_table_are_kept(file, word, rows, encoding):
+    table = "ACGTTGCAAC;0,5\n" * rows
+    for text in (f"Sequenz;{word}\n{table}", f"{table}ACGTTGCAAC;{word}\n"):
+        file.write_bytes(text.encode(encoding))
+        assert read_text(file) == text
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1))
+def test_utf_8_is_never_misread(tmp_path_factory, words):
+    file, text = tmp_path_factory.mktemp("words") / "notes", f">{words}\nACGT\n"
+    file.write_bytes(text.encode())
+    assert read_text(file) == text

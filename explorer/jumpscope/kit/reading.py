@@ -1,4 +1,4 @@
-"""A user's file as text, however it was saved. Needs no torch."""
+"""A user's file as text, from UTF-8, UTF-16 or Windows-1252, gzipped or not. Needs no torch."""
 
 import gzip
 import zlib
@@ -7,14 +7,14 @@ from pathlib import Path
 from jumpscope.errors import InputError
 
 MAX_BYTES = 128 * 2**20
-ASCII = bytes(range(128))
-WESTERN = ["ascii", "utf_8", "cp1252", "latin_1"]
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+"""One code page only: among sequences or numbers, a stray accent fits any of them."""
 GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES) -> str:
     """The text, unzipped and decoded, with every line ending "\\n". Errors blame `field`."""
-    from charset_normalizer import from_bytes
+    import chardet
 
     name = Path(path).name
     try:
@@ -24,17 +24,16 @@ def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES
         raise InputError(f"cannot read {path}: {reason}", field) from error
     if len(content) > limit:
         raise InputError(f"{name} holds more than the limit of {limit / 2**20:g} MB", field)
-    # Sequences and tables look like noise beside prose, so allow much of it and favour UTF-8.
-    # A stray accent fits any code page, so it is taken for the likeliest.
-    sparse = b"\0" not in content and 200 * len(content.translate(None, ASCII)) < len(content)
-    readings = from_bytes(content, threshold=1.0, cp_isolation=WESTERN if sparse else None)
-    favoured = set() if b"\0" in content else {"ascii", "utf_8"}
-    decoded = min(
-        readings, key=lambda r: favoured.isdisjoint(r.could_be_from_charset), default=None
-    )
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError(f"{name} is not a text file; save it as CSV or plain text", field)
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    encoding = chardet.detect(
+        content, max_bytes=limit, include_encodings=ENCODINGS, no_match_encoding=None
+    )["encoding"]
+    try:
+        text = content.decode(encoding) if encoding else None
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is damaged at byte {error.start:,}", field) from error
+    if text is None or "\0" in text:
+        raise InputError(f"{name} is not a text file; save it as UTF-8 text or CSV", field)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{name} is empty", field)
     return text

@@ -10,6 +10,7 @@ from jumpscope.api import InputError
 from jumpscope_dna.alphabet import Floats, Tokens, as_keys, decode, gc_counts, word_numbers
 from jumpscope_dna.datasets import HELD_OUT, TRAINING
 from jumpscope_dna.own_data.labels import Labels
+from jumpscope_dna.own_data.letters import without_end_marks
 from jumpscope_dna.own_data.params import FileParams
 from jumpscope_dna.own_data.records import folded, listed, short
 from jumpscope_dna.own_data.windows import Windows
@@ -72,8 +73,9 @@ def typical_motif(tokens: Tokens, others: Tokens | None = None) -> str:
 def motif_target(training: Tokens, params: FileParams) -> MotifTarget:
     if params.motif is None:
         return MotifTarget(typical_motif(training))
+    letters = "".join(without_end_marks(params.motif).split())
     try:
-        target = MotifTarget("".join(params.motif.split()).upper().replace("U", "T"))
+        target = MotifTarget(letters.upper().replace("U", "T"))
     except ValueError as error:
         raise InputError(f"{error}; got {short(params.motif)!r}", "motif") from error
     if len(target.motif) > training.shape[1]:

@@ -6,7 +6,12 @@ from itertools import islice, pairwise
 
 from jumpscope.api import InputError
 from jumpscope_dna.own_data.fasta import content, read_fasta
-from jumpscope_dna.own_data.letters import LOOKED_AT, is_nucleotides, looks_like_protein
+from jumpscope_dna.own_data.letters import (
+    LOOKED_AT,
+    is_nucleotides,
+    looks_like_protein,
+    without_end_marks,
+)
 from jumpscope_dna.own_data.records import Records
 from jumpscope_dna.own_data.tables import find_layout, read_table
 
@@ -51,7 +56,7 @@ def read_records(text: str, sequence_column: str | None = None) -> Records:
         raise InputError(f"it is in {other} format; convert it to FASTA", "data")
     if text.count("\n") > MOST_LINES:
         raise InputError(f"it has more than the limit of {MOST_LINES:,} lines", "data")
-    lines = text.split("\n")
+    lines = without_end_marks(text).split("\n")
     head = lines[:HEAD_LINES]
     if not _is_fasta(head) and (layout := find_layout(head)):
         return read_table(lines, layout, sequence_column)
@@ -70,7 +75,7 @@ def read_records(text: str, sequence_column: str | None = None) -> Records:
 
 def resemblance(start: str) -> float:
     """How surely a file that starts so holds sequences, even ones that will be refused."""
-    head = start.splitlines()[:HEAD_LINES]
+    head = without_end_marks(start).splitlines()[:HEAD_LINES]
     if _other_format(start):
         return 0.9
     if _is_fasta(head):
@@ -78,4 +83,6 @@ def resemblance(start: str) -> float:
         # Prose under a quoted line has the letters of a protein, but it has spaces too.
         worded = [" " in line for line in content(head) if line[0] != ">"]
         return 1.0 if dna >= 0.9 or (protein > 0.5 and 2 * sum(worded) <= len(worded)) else 0.0
-    return 0.95 if find_layout(head) else 0.7 if _is_protein_table(head) else 0.0
+    if find_layout(head):
+        return 0.95
+    return 0.7 if _is_protein_table(head) else 0.0

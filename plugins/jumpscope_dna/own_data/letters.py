@@ -1,4 +1,4 @@
-"""Whether a piece of text is DNA, protein or neither."""
+"""Whether a piece of text is DNA, protein or neither; and DNA as primer lists write it."""
 
 import re
 
@@ -7,8 +7,28 @@ from jumpscope_dna.alphabet import MIN_LENGTH
 LOOKED_AT = 400
 """Letters enough to tell."""
 SHORTEST_PROTEIN = 8
-_NUCLEOTIDES = re.compile(r"[ACGTURYSWKMBDHVNX.\-]+", re.IGNORECASE | re.ASCII)
+_CODES = "ACGTURYSWKMBDHVNX"
+_NUCLEOTIDES = re.compile(rf"[{_CODES}.\-]+", re.IGNORECASE | re.ASCII)
 _AMINO_ACIDS = re.compile(r"[A-Z*.\-]+", re.IGNORECASE | re.ASCII)
+_PRIMES, _DASH = "'’‘′´`", r"[ \u00a0\-‐‑–—−]*+"
+_BOTH_ENDS = re.compile(
+    rf"([53])[{_PRIMES}]{_DASH}((?:[{_CODES}][ \u00a0\n]*+){{{MIN_LENGTH},}}+)"
+    rf"{_DASH}(?!\1)[53][{_PRIMES}]",
+    re.IGNORECASE | re.ASCII,
+)
+_FIRST_END = re.compile(rf"5[{_PRIMES}]{_DASH}(?=[ACGTUacgtu]{{8}})")
+
+
+def without_end_marks(text: str) -> str:
+    """With 5'-ACG TTC-3' as ACGTTC, and so too 3'-CTT GCA-5', the same strand written backward."""
+
+    def bases(match: re.Match[str]) -> str:
+        letters = "".join(match[2].split())
+        return letters if match[1] == "5" else letters[::-1]
+
+    if not any(prime in text for prime in _PRIMES):  # far quicker than the patterns
+        return text
+    return _FIRST_END.sub("", _BOTH_ENDS.sub(bases, text))
 
 
 def _share(letters: str, text: str) -> float:

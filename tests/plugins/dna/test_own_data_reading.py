@@ -60,6 +60,12 @@ PLAIN = {
     "lines": lines("{0}"),
     "titled lines": lines(" {0} ", "data\n\n"),
     "named lines": lines(">s{n},{0}"),
+    "primers": lines("5'-{0}-3'"),
+    "named primers": lines("p{n}\t5′ – {0} – 3′", "Name\tSequence (5′-3′)\n"),
+    "in threes": "".join(f"5’ {' '.join(textwrap.wrap(site, 3))} 3’\n" for site in SITES),
+    "primers in fasta": "".join(f">s\n5'-{textwrap.fill(site, 5)}-3'\n" for site in SITES),
+    "from the 3' end": "".join(f"3'-{site[::-1]}-5'\n" for site in SITES),
+    "one end marked": lines("5'-{0}"),
     "bookkeeping": lines("{n},{0},12", ",seq,length\n"),
 }
 
@@ -114,6 +120,14 @@ def test_settings_choose_among_columns_and_targets(load):
     assert members(load(BOTH, target="gc", threshold=0.4, direction="below")) == low
     pairs = lines("AAAAAAAA,{0}", "primer,insert\n")
     assert decode(load(pairs, sequence_column="insert").law.sequences) == SITES
+
+
+def test_end_marks_are_taken_off_sequences_and_motifs_only(load):
+    content = lines("5'-{0}-3',{1}").replace(",on", ",5'UTR").replace(",off", ",5' and 3'")
+    data = load(content, target_class="5'UTR")
+    assert (decode(data.law.sequences), members(data)) == (SITES, SITES[:8])
+    assert ("Classes", "5' and 3' (16), 5'UTR (8)") in data.account.use
+    assert load(BOTH, motif="5'-GANC-3'").motif == "GANC"
 
 
 def test_the_default_motif_is_the_planted_one(load):
@@ -216,7 +230,8 @@ def test_a_mask_meets_no_target_early():
 
 
 def test_dropped_files_are_recognised():
-    for text in (PLAIN["fasta"], PLAIN["lines"], f">p\n{PROTEIN}\n", BOTH[:-9], MEASURED):
+    plain = (PLAIN[form] for form in ("fasta", "lines", "primers"))
+    for text in (*plain, f">p\n{PROTEIN}\n", BOTH[:-9], MEASURED):
         assert Train.recognises(text) > 0.9
     for text in (
         "",

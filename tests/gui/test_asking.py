@@ -110,6 +110,30 @@ def test_a_click_on_a_jump_explains_it_and_another_outcome_forks(explorer, case)
     assert explorer.window.timeline.slider.marks == {1: index + 1}
 
 
+def test_the_inspector_says_when_the_panels_show_a_later_step(explorer, case):
+    inspector = click_a_jump(explorer, case)
+    found = inspector.inspection
+    explorer.press("Right")
+    assert inspector.earlier.isVisible()
+    assert inspector.go_back.text() == f"Go to step {found.index + 1}"
+    explorer.click(inspector.go_back)
+    assert explorer.step == found.index + 1
+    assert inspector.inspection.explanation.title == found.explanation.title
+    assert not inspector.earlier.isVisible()
+
+
+def test_four_lanes_keep_their_letters_and_figures(explorer):
+    explorer.open("dna.guidance", samples=32)
+    explorer.ask("compare", "Four")
+    explorer.press("End")
+    for tile in explorer.card("Reveal order").widget.tiles:
+        columns = set(tile.raised_cells()[:, 1])
+        assert tile.letter_size or columns == set(range(tile.shape[1]))
+    table = explorer.card("Lanes").widget.grid
+    for column in range(table.model().columnCount()):
+        assert table.columnWidth(column) >= table.sizeHintForColumn(column)
+
+
 def test_a_fork_goes_on_under_its_own_setting_and_undo_takes_it_back(explorer, case):
     explorer.seek(1)
     explorer.ask("fork")

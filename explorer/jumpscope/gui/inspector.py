@@ -2,16 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 
 from jumpscope.api import Explanation, Formula
-from jumpscope.engine.frames import Inspection
+from jumpscope.engine.frames import Frame, Inspection
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views.base import percent
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.views.roulette import Roulette
-from jumpscope.gui.whatif import WhatIf
 from jumpscope.gui.widgets import button, column, elided, icon_button, label, row, with_role
 
 HEIGHT = 126
@@ -22,32 +21,38 @@ def _ranked(found: Explanation) -> list[int]:
     return sorted(range(len(found.alternatives)), key=lambda n: -found.probabilities[n])
 
 
-def _entry(found: Explanation, place: int) -> tuple[str, str]:
-    return found.alternatives[place].replace("\t", " "), percent(found.probabilities[place])
+def _likeliest(found: Explanation) -> str:
+    best = _ranked(found)[:LISTED]
+    entries = (f"{found.alternatives[n]} ({percent(found.probabilities[n])})" for n in best)
+    return "Likeliest:  " + "  ·  ".join(entries)
 
 
 class Inspector(QFrame):
-    def __init__(self, what_if: WhatIf | None, theme: Theme) -> None:
-        """With no `what_if` it is only a picture."""
+    forced = Signal(int, dict)
+    """The user wants another outcome: the index of the step, and the choice."""
+    step_chosen = Signal(int)
+
+    def __init__(self, theme: Theme) -> None:
         super().__init__()
         with_role(self, "card").setFixedHeight(theme.px(HEIGHT))
-        self._what_if = what_if
         self.inspection = Inspection(0)
         self.event_title = elided("muted")
+        self.earlier = label("The panels show a later step.", "error")
+        self.go_back = button("", "chip", "Show this step in the panels too")
+        self.go_back.clicked.connect(lambda: self.step_chosen.emit(self.inspection.index + 1))
         self.note = elided("caption")
         self.likeliest = elided("caption")
         self.formula = FormulaWidget(theme)
         self.roulette = Roulette(theme)
-        self.roulette.chosen.connect(self._force)
-        self.others: QPushButton = button("What if…", "chip", "Fork, with another outcome here")
+        self.roulette.chosen.connect(lambda place: self._force(self.inspection, place))
+        self.others = button("What if…", "chip", "Fork, with another outcome here")
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._list_alternatives)
         self.others.setMenu(self.menu)
         self.dismiss = icon_button(theme, "x", "Close the inspector (I)", "tiny")
-        if what_if is not None:
-            self.dismiss.clicked.connect(what_if.toggle_inspector)
         heading = label("Why this jump?", "heading")
-        top = row(heading, self.event_title, self.others, self.dismiss, gap=theme.px(10))
+        buttons = self.go_back, self.others, self.dismiss
+        top = row(heading, self.event_title, self.earlier, *buttons, gap=theme.px(10))
         top.setStretchFactor(self.event_title, 1)
         top.setAlignment(self.dismiss, Qt.AlignmentFlag.AlignTop)
         for widget in (self.formula, self.roulette):
@@ -63,43 +68,44 @@ class Inspector(QFrame):
         layout.setContentsMargins(theme.px(12), theme.px(7), theme.px(9), theme.px(5))
         self.setLayout(layout)
 
-    def draw(self, inspection: Inspection) -> None:
-        if inspection is self.inspection:
+    def draw(self, frame: Frame) -> None:
+        """It hides itself when the frame has no inspection."""
+        inspection = frame.sheet.inspection
+        self.setVisible(inspection is not None)
+        if inspection is None:
             return
-        self.inspection, found = inspection, inspection.explanation
-        step = f"Step {inspection.index + 1:,}. "
-        self.event_title.setText(step + found.title if found else inspection.reason)
+        shown = frame.shots[frame.scene.active].step
+        for widget in (self.earlier, self.go_back):
+            widget.setVisible(inspection.explanation is not None and inspection.index + 1 < shown)
+        if inspection is not self.inspection:
+            self._explain(inspection)
+
+    def _explain(self, inspection: Inspection) -> None:
+        self.inspection, found, step = inspection, inspection.explanation, inspection.index + 1
+        self.event_title.setText(f"Step {step:,}. {found.title}" if found else inspection.reason)
+        self.go_back.setText(f"Go to step {step:,}")
         self.note.setText(found.formula.note if found else "")
         self.formula.draw(found.formula if found else Formula(()))
         self.roulette.draw(found)
-        best = (
-            ("{} ({})".format(*_entry(found, n)) for n in _ranked(found)[:LISTED]) if found else ()
-        )
-        self.likeliest.setText("Likeliest:  " + "  ·  ".join(best) if found else "")
+        self.likeliest.setText(_likeliest(found) if found else "")
         self.others.setVisible(bool(found and found.forces))
 
     def _list_alternatives(self) -> None:
         self.menu.clear()
         for submenu in self.menu.findChildren(QMenu):
             submenu.deleteLater()
-        inspection, found = self.inspection, self.inspection.explanation
+        menu, found = self.menu, self.inspection.explanation
         if found is None or not found.forces:
             return
-        menu, others = (
-            self.menu,
-            [n for n in _ranked(found) if n != found.taken and found.forces[n]],
-        )
+        others = [n for n in _ranked(found) if n != found.taken and found.forces[n]]
         for rank, place in enumerate(others):
             if rank and rank % MENU_ENTRIES == 0:
                 menu = menu.addMenu("Less likely")
-            action = menu.addAction("\t".join(_entry(found, place)).replace("&", "&&"))
-            # Bound to this event, since playback may move on while the menu is open.
-            action.triggered.connect(partial(self._fork, inspection.index, found, place))
+            name = found.alternatives[place].replace("\t", " ").replace("&", "&&")
+            action = menu.addAction(f"{name}\t{percent(found.probabilities[place])}")
+            # Bound to this inspection, since playback may move on while the menu is open.
+            action.triggered.connect(partial(self._force, self.inspection, place))
 
-    def _force(self, place: int) -> None:
-        if self.inspection.explanation is not None:
-            self._fork(self.inspection.index, self.inspection.explanation, place)
-
-    def _fork(self, index: int, found: Explanation, place: int) -> None:
-        if self._what_if is not None:
-            self._what_if.fork_with(index, found.forces[place])
+    def _force(self, inspection: Inspection, place: int) -> None:
+        assert inspection.explanation is not None
+        self.forced.emit(inspection.index, dict(inspection.explanation.forces[place]))

@@ -38,7 +38,10 @@ class Stage(QWidget):
         self.news.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.traceback = QPlainTextEdit(readOnly=True)
         self.traceback.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.inspector = Inspector(what_if, theme)
+        self.inspector = Inspector(theme)
+        self.inspector.forced.connect(what_if.fork_with)
+        self.inspector.step_chosen.connect(editor.player.seek)
+        self.inspector.dismiss.clicked.connect(what_if.toggle_inspector)
         self.board = Board(editor, what_if, theme)
         self.formula.pointed.connect(self.board.light)
         self.inspector.formula.pointed.connect(self.board.light)
@@ -82,9 +85,7 @@ class Stage(QWidget):
         if before and _subject(before) != _subject(frame):
             self.board.forget()
         self.board.draw(sheet.panels, frame.scene.halted)
-        if sheet.inspection is not None:
-            self.inspector.draw(sheet.inspection)
-        self.inspector.setVisible(sheet.inspection is not None)
+        self.inspector.draw(frame)
         formula = sheet.formula if self._formula_allowed and not sheet.inspection else None
         self.formula.draw(formula or Formula(()))
         self.formula.setVisible(formula is not None)

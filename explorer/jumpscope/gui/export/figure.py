@@ -93,7 +93,7 @@ class Figure(QWidget):
         self._formula = FormulaWidget(theme, align_right=True)
         self._formula.setFixedHeight(70)
         self._notice = label(role="notice", wrap=True)
-        self._inspector, self._board = Inspector(None, theme), _Cards(theme)
+        self._inspector, self._board = Inspector(theme), _Cards(theme)
         self._origin, self._step = elided("caption"), label(role="caption")
         header = row(column(None, self.title, self._note, None, gap=1), self._formula, gap=12)
         header.setStretch(0, 1)
@@ -165,9 +165,7 @@ class Figure(QWidget):
             self._formula.show()
         say(self._note, formula.note if formula else "")
         say(self._notice, "\n".join(sheet.notices))
-        if sheet.inspection is not None:
-            self._inspector.draw(sheet.inspection)
-        self._inspector.setVisible(sheet.inspection is not None)
+        self._inspector.draw(frame)
         self._origin.setText(_origin_text(frame, self._catalog))
 
     def _refuse_undrawn(self) -> None:

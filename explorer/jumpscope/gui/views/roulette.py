@@ -96,14 +96,18 @@ class Roulette(QWidget):
         return min(int(np.searchsorted(self._edges, share, "right")), len(self._edges) - 1) - 1
 
     def _can_force(self, place: int | None) -> bool:
-        return bool(self._found and self._found.forces and place not in (None, self._found.taken))
+        found = self._found
+        if found is None or place is None or place == found.taken:
+            return False
+        return bool(found.forces and found.forces[place])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place, text = self._at(event.position()), ""
         if self._found is not None and place is not None:
             chance = number(self._found.probabilities[place], 5)
             text = f"{self._found.alternatives[place]}: probability {chance}"
-            text += "\nClick to fork with this instead." * self._can_force(place)
+        if self._can_force(place):
+            text += "\nClick to fork with this instead."
         QToolTip.showText(event.globalPosition().toPoint(), plain_tip(text), self)
         shapes = Qt.CursorShape
         self.setCursor(shapes.PointingHandCursor if self._can_force(place) else shapes.ArrowCursor)

@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
+    QObject,
     QPersistentModelIndex,
     QPointF,
     QRect,
@@ -29,8 +30,9 @@ def _text(cell: str | float, digits: int = 4) -> str:
 
 
 class _Model(QAbstractTableModel):
-    theme: Theme
-    table = Table((), ())
+    def __init__(self, theme: Theme, parent: QObject) -> None:
+        super().__init__(parent)
+        self.theme, self.table = theme, Table((), ())
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.table.rows)
@@ -81,8 +83,7 @@ class _Header(QHeaderView):
 class TableWidget(ViewWidget[Table]):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self._model = _Model(self)
-        self._model.theme = theme
+        self._model = _Model(theme, self)
         self._needs: list[int] = []
         self.grid = QTableView()
         self.grid.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self.grid))
@@ -109,22 +110,28 @@ class TableWidget(ViewWidget[Table]):
             self._model.beginResetModel()
             self._model.table, self._needs = view, [0] * len(view.columns)
             self._model.endResetModel()
-        metrics = QFontMetrics(self.theme.font(SMALL + 1))
-        for place, cells in enumerate(zip(view.columns, *view.rows[:ROWS_MEASURED], strict=True)):
-            widths = [metrics.size(0, _text(cell)).width() for cell in cells]
-            widths[0] += self.theme.px(17) * bool(view.colours and view.colours[place])
-            widest = max(widths)
-            self._needs[place] = max(self._needs[place], widest + self.theme.px(14))
+        self._measure(view)
         self._share_room()
         if view.selected is None:
             self.grid.clearSelection()
         elif view.selected != old.selected or not self.grid.selectionModel().hasSelection():
             self.grid.selectRow(view.selected)
 
+    def _measure(self, view: Table) -> None:
+        """A column only ever widens, so that the table holds still as its numbers change."""
+        px = self.theme.px
+        header, body = (QFontMetrics(self.theme.font(size)) for size in (SMALL, SMALL + 1))
+        columns = zip(view.columns, *view.rows[:ROWS_MEASURED], strict=True)
+        for place, (name, *cells) in enumerate(columns):
+            has_dot = view.colours and view.colours[place]
+            heading = header.size(0, name).width() + px(21 if has_dot else 14)
+            widths = (body.size(0, _text(cell)).width() + px(14) for cell in cells)
+            self._needs[place] = max(self._needs[place], heading, *widths)
+
     def _share_room(self) -> None:
         px, room = self.theme.px, self.width() - self.theme.px(10)
         for place, need in enumerate(self._needs):
-            self.grid.setColumnWidth(place, max(need * room // sum(self._needs), need * 7 // 8))
+            self.grid.setColumnWidth(place, max(need * room // sum(self._needs), need))
         height = (self.height() - px(24)) // max(self._model.rowCount(), 1)
         self.grid.verticalHeader().setDefaultSectionSize(min(max(height, px(18)), px(28)))
 

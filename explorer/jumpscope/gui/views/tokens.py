@@ -1,5 +1,6 @@
 """Letters and bytes in cells."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,8 @@ TINT = 0.22
 LEGIBLE_CELL = 11
 MOST_SQUEEZED = 600
 """Cells, in a grid whose letters may touch their edges."""
+RAISED_A_COLUMN = 2
+"""Only solid cells as sparse as this may be drawn taller than their rows."""
 HANGING = 0.68
 """The share of its row that a struck cell takes in running text, which ties it to the row above."""
 
@@ -80,9 +83,10 @@ class TokenGridWidget(Grid[TokenGrid]):
         paper = self.theme.rgb("paper")
         self.paint_cells(painter, np.where(hanging[..., None], paper, shades[:, :, 0]))
         lengths = np.strings.str_len(view.text.astype(str)) * ~hanging
+        letter_size = self.letter_size
         # Single letters keep their size beside longer labels.
         for chosen, size in (
-            (lengths == 1, self.letter_size),
+            (lengths == 1, letter_size),
             (lengths > 1, self.text_size(view.text.flat[lengths.argmax()], LARGEST_TEXT)),
         ):
             if chosen.any() and size:
@@ -95,6 +99,8 @@ class TokenGridWidget(Grid[TokenGrid]):
                 self._hang(painter, cell, view.text[row, column], shades[row, column])
             self._strike(painter, cell, view.palette[view.colours[row, column]])
         self.paint_marks(painter)
+        if not letter_size:
+            self._paint_raised(painter, shades)
         swatches: dict[str, Swatch] = {
             name: partial(self._swatch, ink, colour) for name, (ink, colour) in view.legend.items()
         }
@@ -108,6 +114,34 @@ class TokenGridWidget(Grid[TokenGrid]):
         fits = squeezed >= SMALLEST_TEXT and self.view.text.size <= MOST_SQUEEZED
         roomy = self.text_size("G", LARGEST_TEXT) or 0
         return max(roomy, fits * squeezed / self.theme.zoom) or None
+
+    def raised_cells(self) -> NDArray[np.intp]:
+        """The solid cells [n, 2] to draw taller than their rows, which are too low for letters."""
+        solid, cell = self.view.inks == Ink.SOLID, self.cell(0, 0)
+        fits = cell.width() >= SMALLEST_TEXT and cell.height() >= LEGIBLE_CELL / 3
+        if self.letter_size or not fits or solid.sum() > RAISED_A_COLUMN * solid.shape[1]:
+            return np.empty((0, 2), np.intp)
+        raised = solid & (np.strings.str_len(self.view.text.astype(str)) == 1)
+        for gap in range(1, math.ceil(LEGIBLE_CELL / cell.height())):
+            raised[:-gap] &= ~solid[gap:]  # Of two that would overlap, the lower is raised.
+        return np.argwhere(raised)
+
+    def _paint_raised(self, painter: QPainter, shades: NDArray[Any]) -> None:
+        view, first = self.view, self.cell(0, 0)
+        spare = (LEGIBLE_CELL - first.height()) / 2
+        painter.setFont(
+            self.theme.font(min(first.width(), LEGIBLE_CELL - 1) / self.theme.zoom, True)
+        )
+        for row, column in self.raised_cells().tolist():
+            box = first.translated(column * first.width(), row * first.height())
+            box.adjust(0.5, -spare, -0.5, spare)
+            ground, ink = (QColor(*shade) for shade in shades[row, column].astype(int).tolist())
+            painter.fillRect(box, ground)
+            if view.ringed is not None and view.ringed[row, column]:
+                painter.setPen(self.pen("ink", 1.3))
+                painter.drawRoundedRect(box.adjusted(-0.5, -0.5, 0.5, 0.5), 2, 2)
+            painter.setPen(ink)
+            painter.drawText(box, CENTRE | Qt.TextFlag.TextDontClip, view.text[row, column])
 
     def _hang(self, painter: QPainter, cell: QRectF, text: str, shades: NDArray[Any]) -> None:
         ground, ink = (QColor(*shade) for shade in shades.astype(int).tolist())

@@ -1,4 +1,4 @@
-"""For those who add a guidance rule: the template and the checks; and those of the rates."""
+"""What `jumpscope new` and `jumpscope check` use: a guidance rule's template, and the checks."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ SEQUENCES = 32
 
 
 def estimates_every_ratio(rule: Rule) -> str:
-    """Says how far the rule is from the true ratios, which approximating them is no fault."""
+    """Also says how far the rule is from the true ratios. To approximate them is no fault."""
     data = load_model("synthetic", CPU).data
     networks, draws = Networks.true(data.law, data.targets["gc"]), Draws(0, CPU)
     shape = SEQUENCES, data.law.length

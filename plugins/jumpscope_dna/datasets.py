@@ -36,7 +36,7 @@ class Account:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The first of `targets` is the default. `split` gives the training and held-out sequences."""
+    """`split` gives the training and held-out sequences. `motif` is the one that reports count."""
 
     law: Law
     targets: Mapping[str, Target]
@@ -45,6 +45,10 @@ class Dataset:
     split: Callable[[], tuple[Tokens, Tokens]]
     sides: Tokens | None = None
     account: Account | None = None
+
+    @property
+    def default_target(self) -> str:
+        return next(iter(self.targets))
 
 
 def finite(

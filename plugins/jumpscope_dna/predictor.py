@@ -29,9 +29,8 @@ class Predictor:
         rows = np.concatenate([side[:: len(side) // ROWS_A_SIDE + 1] for side in sides])
         weights = _ridge(_features(tokens[rows]), met[rows].astype(float))
         places, words = weights[: -(4**WORD)].reshape(-1, 4), weights[-(4**WORD) :]
-        return cls(
-            places, words, float(np.quantile(_scores(places, words, tokens), 1 - met.mean()))
-        )
+        cut = np.quantile(_scores(places, words, tokens), 1 - met.mean())
+        return cls(places, words, float(cut))
 
     def passes(self, tokens: Tokens) -> NDArray[np.bool_]:
         """For sequences [N, L] with no mask."""
@@ -50,7 +49,7 @@ def _features(tokens: Tokens) -> Floats:
 
 
 def _ridge(x: Floats, y: Floats) -> Floats:
-    """The weights, under the penalty that generalised cross-validation prefers."""
+    """w = (x'x + λ)⁻¹ x'y, with the penalty λ that generalised cross-validation prefers."""
     x, y = x - x.mean(0), y - y.mean()
     spectrum, basis = np.linalg.eigh(x.T @ x)
     damped = spectrum[:, None] + PENALTIES

@@ -95,7 +95,7 @@ class LabelledTarget:
         return met
 
     @cached_property
-    def _trial(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def _held_out_verdicts(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Whether the predictor passes each held-out sequence on the target, and each off it."""
         passed = self.predictor.passes(self.sequences[self.held_out])
         met = self.outcomes[self.held_out]
@@ -104,12 +104,12 @@ class LabelledTarget:
     def figures(self, tokens: Tokens) -> dict[str, float]:
         """How much of `target_rate` is prediction, and how far to trust that."""
         names = "predicted_fraction", "predictor_hit_rate", "predictor_false_rate"
-        groups = zip(names, (self._predicted(tokens), *self._trial), strict=True)
+        groups = zip(names, (self._predicted(tokens), *self._held_out_verdicts), strict=True)
         return {name: float(group.mean()) for name, group in groups if len(group)}
 
     @property
     def caveat(self) -> str:
-        hits, errors = (f"{group.sum():,} of {len(group):,}" for group in self._trial)
+        hits, errors = (f"{group.sum():,} of {len(group):,}" for group in self._held_out_verdicts)
         return (
             f"New sequences were never measured, so {self.label} is a prediction. On held-out data "
             f"the predictor accepts {hits} that meet it, and {errors} that do not."

@@ -1,5 +1,6 @@
 """`dna.train`: fit the denoiser and the classifiers together."""
 
+import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -16,11 +17,9 @@ from jumpscope.kit.training import Progress, Training, TrainingParams
 from jumpscope_dna.alphabet import MAX_LENGTH, MIN_LENGTH, Tokens, decode
 from jumpscope_dna.datasets import BUILT_IN, built_in
 from jumpscope_dna.diffusion import pictures
-from jumpscope_dna.diffusion.classifiers import CLASSIFIERS
-from jumpscope_dna.diffusion.denoiser import NO_LABEL, label_of
 from jumpscope_dna.diffusion.figures import Reference
 from jumpscope_dna.diffusion.guidance import Guide, exact
-from jumpscope_dna.diffusion.losses import classifier_loss, corrupt, denoiser_loss
+from jumpscope_dna.diffusion.losses import all_losses
 from jumpscope_dna.diffusion.model import SHELF, Model, Network
 from jumpscope_dna.diffusion.networks import Networks
 from jumpscope_dna.diffusion.samplers import Events
@@ -31,7 +30,6 @@ from jumpscope_dna.targets import LabelledTarget
 DENOISER_BASES = 1024
 """The denoiser's batch, in bases. The classifiers cost far less, and take a batch of their own."""
 CLASSIFIER_BATCH = 1024
-LABEL_DROP = 0.5
 PREVIEW_SAMPLES = 128
 PREVIEW_PAIRS = 2**17
 """Samples times length squared, which is what they cost, while training is still under way."""
@@ -90,8 +88,8 @@ class Train(Training[TrainParams, Network]):
     def held_out(self) -> tuple[Tensor, Tensor]:
         sequences = self.data.split()[1]
         if self.from_file:  # A few sequences say more when each is masked in many ways.
-            sequences = np.tile(sequences, (-(-CLASSIFIER_BATCH // len(sequences)), 1))
-        return self._labelled(sequences[:: -(-len(sequences) // HELD_OUT_ROWS)])
+            sequences = np.tile(sequences, (math.ceil(CLASSIFIER_BATCH / len(sequences)), 1))
+        return self._labelled(sequences[:: math.ceil(len(sequences) / HELD_OUT_ROWS)])
 
     def _labelled(self, sequences: Tokens) -> tuple[Tensor, Tensor]:
         met = np.stack([target.met(sequences) for target in self.data.targets.values()], 1)
@@ -101,42 +99,25 @@ class Train(Training[TrainParams, Network]):
         return Network(self.data)
 
     def initialise(self, network: Network) -> None:
-        if self.from_file:  # From h = 1/2: a small file overfits before a wild start is undone.
+        """A small file overfits before a wild start is undone, so its h starts at 1/2."""
+        if self.from_file:
             for name, weights in network.classifiers.named_parameters():
-                if name.endswith("weight") and len(weights) == 1:
+                if name.endswith("weight") and len(weights) == 1:  # an output layer
                     torch.nn.init.zeros_(weights)
-
-    def _losses(
-        self, network: Network, clean: Tensor, met: Tensor, rows: int, draws: Draws, step: int
-    ) -> dict[str, Tensor]:
-        """Each network's loss; the denoiser sees the first `rows` only."""
-        few = clean[:rows]
-        target = draws.integers("label", step, met.shape[1], len(few))
-        labels = label_of(target, met[:rows].gather(1, target[:, None])[:, 0])
-        labels = torch.where(draws.uniform("drop", step, len(few)) < LABEL_DROP, NO_LABEL, labels)
-        noisy = corrupt(few, draws, step, fewest=1)
-        losses = {"denoiser": denoiser_loss(network.denoiser, few, noisy, labels)}
-        noisy = corrupt(clean, draws, step, fewest=0)
-        for column, name in enumerate(self.data.targets):
-            for kind in CLASSIFIERS:
-                classifier = network.classifier(name, kind)
-                losses[f"{name}_{kind}"] = classifier_loss(classifier, noisy, met[:, column])
-        return losses
 
     def loss(self, network: Network, index: int) -> Tensor:
         clean, met = self.training
         batch = self.draws.integers("batch", index, len(clean), CLASSIFIER_BATCH)
         rows = max(DENOISER_BASES // clean.shape[1], 16)
-        losses = self._losses(network, clean[batch].long(), met[batch], rows, self.draws, index)
+        losses = all_losses(network, clean[batch].long(), met[batch], rows, self.draws, index)
         return torch.stack(list(losses.values())).sum()
 
     def _held_out_losses(self, network: Network) -> dict[str, float]:
         clean, met = self.held_out
-        order = Draws(0, self.device).uniform("held out", 0, len(clean)).argsort()
+        draws = Draws(0, self.device)
+        order = draws.uniform("held out", 0, len(clean)).argsort()
         rows = 16 * DENOISER_BASES // clean.shape[1]
-        losses = self._losses(
-            network, clean[order].long(), met[order], rows, Draws(0, self.device), 0
-        )
+        losses = all_losses(network, clean[order].long(), met[order], rows, draws, 0)
         return {name: loss.item() for name, loss in losses.items()}
 
     def held_out_loss(self, network: Network) -> float:
@@ -194,7 +175,7 @@ class Train(Training[TrainParams, Network]):
         """Guided samples from the best weights so far, drawn again only when those change."""
         known = self._preview
         if known is None or known[0] is not state.best or len(known[1]) < count:
-            networks = Networks.learned(self._best(state), next(iter(self.data.targets)), "mlp")
+            networks = Networks.learned(self._best(state), self.data.default_target, "mlp")
             sampler = Events(Guide(networks, exact, 1.0), self.draws, count, self.data.law.length)
             known = self._preview = state.best, sampler.finish().tokens.numpy(force=True)
         return known[1]
@@ -203,7 +184,7 @@ class Train(Training[TrainParams, Network]):
         return decode(self._sample(state))
 
     def show(self, state: Progress[Network], selection: Selection) -> Iterable[Shown]:
-        truth, account = Reference.of(self.data, next(iter(self.data.targets))), self.data.account
+        truth, account = Reference.of(self.data, self.data.default_target), self.data.account
         if account and not state.losses:
             yield from preview.preview(self.data, account, truth)
             return
@@ -225,7 +206,7 @@ class Train(Training[TrainParams, Network]):
 
     def report(self, state: Progress[Network]) -> dict[str, float]:
         losses, tokens = self._best_losses(state), self._sample(state)
-        target = next(iter(self.data.targets.values()))
+        target = self.data.targets[self.data.default_target]
         return {
             "sequences": sum(map(len, self.data.split())),
             "loss": sum(losses.values()),

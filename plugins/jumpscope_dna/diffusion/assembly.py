@@ -27,8 +27,18 @@ class Assembly:
     @classmethod
     def of(cls, params: GuidanceParams, model: Model, target: str, rule: Rule) -> "Assembly":
         learned = params.networks == "learned"
-        sampling = params.gamma, params.sampler, params.steps, params.samples
-        return cls(model, target, params.classifier, learned, learned, rule, *sampling)
+        return cls(
+            model,
+            target,
+            params.classifier,
+            learned_denoiser=learned,
+            learned_h=learned,
+            rule=rule,
+            gamma=params.gamma,
+            method=params.sampler,
+            grid=params.steps,
+            count=params.samples,
+        )
 
     def sampler(self, draws: Draws) -> Sampler:
         law, target = self.model.data.law, self.model.data.targets[self.target]

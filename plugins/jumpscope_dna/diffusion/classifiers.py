@@ -58,9 +58,8 @@ class MLPClassifier(Classifier):
         swaps = (terms[:, :MASK] - terms[:, MASK:]).contiguous()  # [L, 4, W]
         holes = worth_computing(tokens == MASK)
         here = self.first(one_hot(tokens).flatten(1)).index_select(0, holes // length)
-        logits: Tensor = self.body(swaps.index_select(0, holes % length).add_(here[:, None]))[
-            ..., 0
-        ]
+        after = swaps.index_select(0, holes % length).add_(here[:, None])  # [holes, 4, W]
+        logits: Tensor = self.body(after)[..., 0]
         return logits.new_zeros(tokens.numel(), 4).index_copy_(0, holes, logits).view(-1, length, 4)
 
 

@@ -13,6 +13,7 @@ REACH = 3
 
 
 def label_of(target: int | Tensor, met: bool | Tensor) -> int | Tensor:
+    """The label that says whether a sequence meets the data's target of this number."""
     return 1 + 2 * target + met
 
 

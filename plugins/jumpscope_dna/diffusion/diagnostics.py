@@ -39,6 +39,7 @@ class RatioPairs:
 
     @property
     def gap(self) -> float:
+        """The mean absolute difference, in nats."""
         return float(np.abs(self.exact - self.gradient).sum() / max(len(self.exact), 1))
 
 
@@ -52,11 +53,10 @@ def losses(model: Model, target: str, kind: str, device: torch.device) -> dict[s
     clean, draws = _held_out(model, LOSS_ROWS, device), Draws(0, device)
     met = torch.tensor(model.data.targets[target].met(clean.numpy(force=True)), device=device)
     noisy, labels = corrupt(clean, draws, 0, fewest=1), clean.new_full((len(clean),), NO_LABEL)
+    classifier = model.network.classifier(target, kind)
     return {
         "denoiser_loss": float(denoiser_loss(model.network.denoiser, clean, noisy, labels)),
-        "classifier_loss": float(
-            classifier_loss(model.network.classifier(target, kind), noisy, met)
-        ),
+        "classifier_loss": float(classifier_loss(classifier, noisy, met)),
     }
 
 

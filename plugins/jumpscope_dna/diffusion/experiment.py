@@ -58,9 +58,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
                 f"got {params.samples:,}",
                 "samples",
             )
-        self.target_name = (
-            params.target if params.target in data.targets else next(iter(data.targets))
-        )
+        self.target_name = params.target if params.target in data.targets else data.default_target
         self.target = data.targets[self.target_name]
         if params.target == "motif" and not isinstance(self.target, MotifTarget):
             raise InputError(f"{params.model} was not trained toward a motif", "target", ["gc"])

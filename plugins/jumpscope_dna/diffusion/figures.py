@@ -76,16 +76,16 @@ class Reference:
     @lru_cache(maxsize=16)
     def of(data: Dataset, target_name: str) -> "Reference":
         law, target = data.law, data.targets[target_name]
-        target_mass = law.census(data.motif, target).sum()
+        target_mass = law.gc_motif_law(data.motif, target).sum()
 
         def summary(given: Target | None) -> Summary:
-            census = law.census(data.motif, given)
-            total = census.sum()
-            gc = census.sum(1) / total
+            joint = law.gc_motif_law(data.motif, given)
+            total = joint.sum()
+            gc = joint.sum(1) / total
             letters = law.mass(np.full((1, law.length), MASK), given).after[0] / total
             figures = {
                 "gc_fraction": gc @ np.linspace(0, 1, law.length + 1),
-                "motif_fraction": census[:, 1].sum() / total,
+                "motif_fraction": joint[:, 1].sum() / total,
                 "letter_entropy": _entropy(letters.sum(0)),
                 "target_rate": target_mass / total,
             }

@@ -28,16 +28,17 @@ def none(networks: Networks, tokens: Tensor, log_d: Tensor) -> Tensor:
 
 
 def exact(networks: Networks, tokens: Tensor, log_d: Tensor) -> Tensor:
+    """Classifier guidance, with h evaluated at every reveal y."""
     return networks.log_h_ratios(tokens)
 
 
 def gradient(networks: Networks, tokens: Tensor, log_d: Tensor) -> Tensor:
-    """The first-order expansion of log h about z."""
+    """The Taylor approximation log h(y) - log h(z) ≈ (y - z) · ∇ log h(z), for one-hot y and z."""
     return networks.log_h_slopes(tokens)
 
 
 def free(networks: Networks, tokens: Tensor, log_d: Tensor) -> Tensor:
-    """By Bayes' rule, h(y) / h(z) = d(a | z, i, target) / d(a | z, i)."""
+    """Classifier-free guidance. By Bayes' rule, h(y) / h(z) = d(a | z, i, target) / d(a | z, i)."""
     return networks.log_denoiser(tokens, conditional=True) - log_d
 
 
@@ -52,7 +53,7 @@ CHOICES = [
 
 
 class LogRates(NamedTuple):
-    """Logarithms [B, L, 4]. `guided` is the rate times t, and -inf at revealed positions."""
+    """log d, log (h(y) / h(z)) and log (t R^h), each [B, L, 4]. The last is -inf off the masks."""
 
     denoiser: Tensor
     ratio: Tensor
@@ -65,8 +66,18 @@ class Guide:
     rule: Rule
     gamma: float
 
+    def _rates(self, tokens: Tensor) -> LogRates:
+        log_d = self.networks.log_denoiser(tokens)
+        ratio = self.rule(self.networks, tokens, log_d)
+        guided = log_d + self.gamma * ratio if self.gamma else log_d
+        guided = guided.nan_to_num(-math.inf, neginf=-math.inf)
+        # Where h is 0 the target is out of reach, and the sample goes on unguided.
+        hopeless = guided.amax(-1, keepdim=True) == -math.inf
+        guided = torch.where(hopeless, log_d, guided)
+        return LogRates(log_d, ratio, guided.masked_fill((tokens != MASK)[..., None], -math.inf))
+
     def rates(self, tokens: Tensor) -> LogRates:
-        """Sequences that are alike, as most are at first, are worked out once."""
+        """`_rates`, with equal sequences, as most are at first, worked out once."""
         if tokens.is_cpu and len(tokens) > 1:  # On a GPU, finding them would stall it.
             first, inverse = distinct_rows(tokens.byte().numpy())
             if len(first) < len(tokens):
@@ -83,13 +94,3 @@ class Guide:
         return (
             chunks[0] if len(chunks) == 1 else LogRates(*map(torch.cat, zip(*chunks, strict=True)))
         )
-
-    def _rates(self, tokens: Tensor) -> LogRates:
-        log_d = self.networks.log_denoiser(tokens)
-        ratio = self.rule(self.networks, tokens, log_d)
-        guided = log_d + self.gamma * ratio if self.gamma else log_d
-        guided = guided.nan_to_num(-math.inf, neginf=-math.inf)
-        # Where h is 0 the target is out of reach, and the sample goes on unguided.
-        hopeless = guided.amax(-1, keepdim=True) == -math.inf
-        guided = torch.where(hopeless, log_d, guided)
-        return LogRates(log_d, ratio, guided.masked_fill((tokens != MASK)[..., None], -math.inf))

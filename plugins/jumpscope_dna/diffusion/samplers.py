@@ -68,9 +68,10 @@ class Sampler(ABC):
 
 
 class Events(Sampler):
-    """Exact simulation: each step draws one (position, base) in proportion to its rate.
+    """Gillespie's exact simulation: each step draws one (position, base) by its rate.
 
-    The rates sum to W / t, so the next event comes at t u^(1 / W) for uniform u.
+    The rates sum to W / t, so the next event comes at t' = t u^(1 / W) for uniform u. That is
+    log t' = log t - E / W, where E = -log u is exponential.
     """
 
     def __init__(self, guide: Guide, draws: Draws, count: int, length: int) -> None:
@@ -89,8 +90,8 @@ class Events(Sampler):
         event = pick(log_rates.softmax(1), self.uniforms(paths.step))[:, None]
         if paths.forced:
             event[paths.forced.sample] = 4 * paths.forced.position + paths.forced.base
-        waiting = -self.draws.uniform("time", paths.step, self.count).log()
-        log_time = paths.log_time - (waiting.log() - log_rates.logsumexp(1)).exp()
+        exponential = -self.draws.uniform("time", paths.step, self.count).log()
+        log_time = paths.log_time - (exponential.log() - log_rates.logsumexp(1)).exp()
         moved = replace(
             paths,
             tokens=paths.tokens.scatter(1, event // 4, event % 4),
@@ -107,6 +108,8 @@ class GridPaths(Paths):
 
 class Euler(Sampler):
     """A fixed grid of times, on which every mask is revealed independently of the others.
+
+        P(the mask at i becomes a) = R^h(i, a) Δt,    scaled down if those sum to more than 1
 
     Reveals in one step do not see each other, which biases it even with the true h. After the
     grid, one more step fills whatever is still masked.
@@ -127,9 +130,8 @@ class Euler(Sampler):
         """[..., 5]: the chance that a mask becomes each base in the step after `step`, or stays."""
         total = log_rates.logsumexp(-1, keepdim=True)
         if step < self.grid:
-            reveal = (
-                (total + math.log(1 - self.time(step + 1) / self.time(step))).clamp(max=0).exp()
-            )
+            log_span = math.log(1 - self.time(step + 1) / self.time(step))  # Δt / t
+            reveal = (total + log_span).clamp(max=0).exp()
         else:
             reveal = (total > -math.inf).float()
         return torch.cat([reveal * (log_rates - total).exp().nan_to_num(0), 1 - reveal], -1)
@@ -155,6 +157,5 @@ class Euler(Sampler):
         changed = worth_computing((paths.revealed_at == paths.step).any(1))
         if not len(changed):
             return paths.log_rates
-        return paths.log_rates.index_copy(
-            0, changed, self.guide.rates(paths.tokens[changed]).guided
-        )
+        fresh = self.guide.rates(paths.tokens[changed]).guided
+        return paths.log_rates.index_copy(0, changed, fresh)

@@ -7,16 +7,17 @@ import numpy as np
 
 from jumpscope.api import Axis, Bars, Plot, Rule, Table, View
 from jumpscope.kit.draws import Draws
-from jumpscope_dna.alphabet import Floats, Tokens, gc_counts
+from jumpscope_dna.alphabet import Floats, Tokens
 from jumpscope_dna.diffusion import guidance
 from jumpscope_dna.diffusion.assembly import Assembly
 from jumpscope_dna.diffusion.figures import Reference, measure
-from jumpscope_dna.targets import MotifTarget
+from jumpscope_dna.truth.empirical import gc_motif_counts
 
 COMPARED_SAMPLES, SPLIT_BASES = 256, 2**15
 NOISE_TRIALS = 200
 
 Stage = tuple[float, View | None]
+"""The share of the work that is done, and the picture if it has changed."""
 
 
 def _finish(
@@ -38,7 +39,7 @@ def four_ways(assembly: Assembly, truth: Reference, draws: Draws) -> Iterator[St
         tokens = yield from _finish(way, draws, done, len(guidance.CHOICES))
         results[choice.name] = measure(tokens, assembly.model.data.motif, truth.target)
         rows: list[list[str | float]] = [
-            [way, *(found.get(n, np.nan) for n in shown)] for way, found in results.items()
+            [name, *(found.get(key, np.nan) for key in shown)] for name, found in results.items()
         ]
         table = Table(["guidance", "on target", "GC", "motif", "distinct"], rows)
         yield (done + 1) / len(guidance.CHOICES), table
@@ -46,7 +47,7 @@ def four_ways(assembly: Assembly, truth: Reference, draws: Draws) -> Iterator[St
 
 def ladder(yours: Assembly) -> dict[str, Assembly]:
     """From the exact sampler to `yours`: each rung takes on one more of its approximations."""
-    exact = replace(
+    rung = replace(
         yours,
         learned_denoiser=False,
         learned_h=False,
@@ -55,11 +56,11 @@ def ladder(yours: Assembly) -> dict[str, Assembly]:
         method="events",
     )
     rule = "gradient" if yours.rule in (guidance.exact, guidance.gradient) else "guidance"
-    rungs = {"exact": exact}
-    rungs["+ denoiser"] = exact = replace(exact, learned_denoiser=yours.learned_denoiser)
-    rungs["+ h"] = exact = replace(exact, learned_h=yours.learned_h)
-    rungs[f"+ {rule}"] = exact = replace(exact, rule=yours.rule)
-    rungs["+ γ"] = replace(exact, gamma=yours.gamma)
+    rungs = {"exact": rung}
+    rungs["+ denoiser"] = rung = replace(rung, learned_denoiser=yours.learned_denoiser)
+    rungs["+ h"] = rung = replace(rung, learned_h=yours.learned_h)
+    rungs[f"+ {rule}"] = rung = replace(rung, rule=yours.rule)
+    rungs["+ γ"] = replace(rung, gamma=yours.gamma)
     rungs["+ particles" if yours.method == "smc" else "+ grid"] = yours
     return rungs
 
@@ -70,23 +71,23 @@ def distance(tokens: Tokens, assembly: Assembly, exact: Floats) -> float:
     It is a lower bound on the distance between whole sequences, which no sample could measure.
     """
     data = assembly.model.data
-    cells = 2 * gc_counts(tokens) + MotifTarget(data.motif).met(tokens)
     met = data.targets[assembly.target].met(tokens)
-    shares = np.bincount(cells[met], minlength=len(exact)) / len(tokens)
+    shares = gc_motif_counts(tokens[met], data.motif).ravel() / len(tokens)
     return float(np.abs(shares - exact).sum() + 1 - met.mean()) / 2
 
 
 def error_split(assembly: Assembly, truth: Reference, draws: Draws) -> Iterator[Stage]:
     data = assembly.model.data
-    census = data.law.census(data.motif, truth.target).ravel()
-    exact, count = census / census.sum(), SPLIT_BASES // data.law.length
+    joint = data.law.gc_motif_law(data.motif, truth.target).ravel()
+    exact, count = joint / joint.sum(), SPLIT_BASES // data.law.length
     perfect = np.random.default_rng(0).multinomial(count, exact, NOISE_TRIALS) / count
     floor = np.abs(perfect - exact).sum(1).mean() / 2
     rungs = ladder(replace(assembly, count=count))
     found: dict[Assembly, float] = {}
+    runs = len(set(rungs.values()))  # A swap that changes nothing needs no run of its own.
     for rung in rungs.values():
         if rung not in found:
-            tokens = yield from _finish(rung, draws, len(found), len(set(rungs.values())))
+            tokens = yield from _finish(rung, draws, len(found), runs)
             found[rung] = distance(tokens, assembly, exact)
         heights = np.array([found.get(each, np.nan) for each in rungs.values()])
         inherited = np.minimum(heights, np.append(heights[0], heights[:-1]))
@@ -96,4 +97,4 @@ def error_split(assembly: Assembly, truth: Reference, draws: Draws) -> Iterator[
             Rule(y=floor, label=f"noise of {count:,} samples", colour="truth"),
         ]
         y = Axis("total variation")
-        yield len(found) / len(set(rungs.values())), Plot(layers, Axis(ticks=list(rungs)), y)
+        yield len(found) / runs, Plot(layers, Axis(ticks=list(rungs)), y)

@@ -15,7 +15,7 @@ from jumpscope_dna.own_data.params import FileParams
 from jumpscope_dna.own_data.records import folded, listed, short
 from jumpscope_dna.own_data.windows import Windows
 from jumpscope_dna.predictor import Predictor
-from jumpscope_dna.targets import GCTarget, LabelledTarget, MotifTarget
+from jumpscope_dna.targets import GCTarget, LabelledTarget, MotifTarget, Target
 
 DEFAULT_SHARE = 0.25
 MOTIF_LENGTH = 6
@@ -24,6 +24,20 @@ _NEGATIVE = re.compile(
     r"(non|not |no |neg|inactive|unbound|background|control|random|shuffled).*"
     r"|-1?|0|n|no|off|low|other|false"
 )
+
+
+def choose_target(windows: Windows, labels: Labels | None, params: FileParams) -> Target:
+    if labels:
+        return _labelled_target(windows, labels, params)
+    training = windows.tokens[windows.sides == TRAINING]
+    target: Target
+    if params.target == "motif":
+        target, setting = _motif_target(training, params), "motif"
+    else:
+        target = _gc_target(training, params)
+        setting = "target" if params.threshold is None else "threshold"
+    _require_both_outcomes(target.label, target.met(training), setting)
+    return target
 
 
 def _threshold(values: Floats, params: FileParams) -> float:
@@ -37,7 +51,7 @@ def _threshold(values: Floats, params: FileParams) -> float:
     return float(sign * levels[miss.argmin()])
 
 
-def gc_target(training: Tokens, params: FileParams) -> GCTarget:
+def _gc_target(training: Tokens, params: FileParams) -> GCTarget:
     length, below = training.shape[1], params.direction == "below"
     fraction = _threshold(gc_counts(training) / length, params)
     if not 0 <= fraction <= 1:
@@ -63,14 +77,15 @@ def typical_motif(tokens: Tokens, others: Tokens | None = None) -> str:
     shares = _containing(tokens, size)
     if others is None:
         chance = (np.bincount(tokens.ravel(), minlength=4) / tokens.size)[words].prod(1)
-        # A word that every sequence has is no target.
-        excess = np.where(shares % 1, shares + (1 - chance) ** (length - size + 1), 0)
+        expected = 1 - (1 - chance) ** (length - size + 1)
+        # A word that all the sequences have, or none, is no target.
+        excess = np.where((shares > 0) & (shares < 1), shares - expected, -np.inf)
     else:
         excess = shares - _containing(others, size)
     return decode(words[[excess.argmax()]])[0]
 
 
-def motif_target(training: Tokens, params: FileParams) -> MotifTarget:
+def _motif_target(training: Tokens, params: FileParams) -> MotifTarget:
     if params.motif is None:
         return MotifTarget(typical_motif(training))
     letters = "".join(without_end_marks(params.motif).split())
@@ -92,7 +107,7 @@ def _class_index(labels: Labels, values: Floats, wanted: str | None) -> int:
         raise InputError(
             f"{labels.name} has a single class, {only}; add another, or set target to gc", "target"
         )
-    if wanted is None:
+    if wanted is None:  # Not a negative; then with enough examples; then the rarest.
         return min(
             np.flatnonzero(counts).tolist(),
             key=lambda n: (
@@ -117,12 +132,17 @@ def over_copies(tokens: Tokens, values: Floats) -> Floats:
     return np.asarray(base + (np.bincount(copy_of, values - base) / np.bincount(copy_of))[copy_of])
 
 
-def labelled_target(windows: Windows, labels: Labels, params: FileParams) -> LabelledTarget:
+def _labelled_target(windows: Windows, labels: Labels, params: FileParams) -> LabelledTarget:
     """Copies of a window share one verdict: by their majority, or by their mean."""
     tokens, values = windows.tokens, labels.values[windows.records]
     training = windows.sides == TRAINING
     met: NDArray[np.bool_]
     if labels.classes is not None:
+        if params.threshold is not None:
+            raise InputError(
+                f"{labels.name} holds classes, which take no threshold; for GC, set target to gc",
+                "threshold",
+            )
         index = _class_index(labels, values, params.target_class)
         label = f"{labels.name} = {short(labels.classes[index])}"
         met = over_copies(tokens, (values == index).astype(float)) > 0.5
@@ -131,12 +151,12 @@ def labelled_target(windows: Windows, labels: Labels, params: FileParams) -> Lab
         threshold = _threshold(values[training], params)
         label = f"{labels.name} {'≤' if below else '≥'} {threshold:.8g}"
         met = values <= threshold if below else values >= threshold
-    require_both_outcomes(label, met[training], "target_class" if labels.classes else "threshold")
+    _require_both_outcomes(label, met[training], "target_class" if labels.classes else "threshold")
     predictor = Predictor.fit(tokens[training], met[training])
     return LabelledTarget(label, tokens, met, windows.sides == HELD_OUT, predictor)
 
 
-def require_both_outcomes(label: str, met: NDArray[np.bool_], setting: str) -> None:
+def _require_both_outcomes(label: str, met: NDArray[np.bool_], setting: str) -> None:
     if met.all() or not met.any():
         raise InputError(
             f"{'every' if met.all() else 'no'} training sequence meets the target ({label}), so "

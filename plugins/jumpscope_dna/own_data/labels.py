@@ -42,13 +42,17 @@ def _is_numeric(cells: list[str]) -> bool:
     return 2 * sum(map(is_number, cells)) > len(cells)
 
 
+def _counts_from(first: int, column: Column) -> bool:
+    """Whether it only numbers the rows."""
+    return all(cell == str(number) for number, cell in enumerate(column.cells, first))
+
+
 def _could_be_labels(column: Column) -> bool:
     cells = _filled(column)
     if not cells or _BOOKKEEPING.fullmatch(folded(column.name)):
         return False
-    if _is_numeric(cells):  # anything but the rows' own numbers
-        counting = (enumerate(column.cells, first) for first in (0, 1))
-        return len(cells) < 3 or not any(all(str(n) == c for n, c in rows) for rows in counting)
+    if _is_numeric(cells):
+        return len(cells) < 3 or not (_counts_from(0, column) or _counts_from(1, column))
     return len(set(map(folded, cells))) <= min(MOST_CLASSES, max(len(cells) // 2, 2))
 
 
@@ -115,6 +119,12 @@ def _classes(name: str, cells: list[str]) -> Labels:
     return Labels(name, values, [names[key] for key in keys])
 
 
+def _are_few_whole_numbers(values: Floats) -> bool:
+    levels = np.unique(values[~np.isnan(values)])
+    most = min(MOST_NUMBERED_CLASSES, max(len(values) // 2, 2))
+    return len(levels) <= most and not (levels % 1).any()
+
+
 def read_labels(records: Records, params: FileParams) -> Labels | None:
     if params.target in ("gc", "motif") or not (column := _label_column(records, params)):
         return None
@@ -123,14 +133,11 @@ def read_labels(records: Records, params: FileParams) -> Labels | None:
         raise InputError(f"{name} holds no values", "target_column")
     as_classes = params.target == "class" or params.target_class is not None
     as_numbers = params.target == "measurement"
-    if not as_numbers and not (
-        _is_numeric(cells) and (not as_classes or all(map(is_number, cells)))
-    ):
+    numeric = all(map(is_number, cells)) if as_classes else _is_numeric(cells)
+    if not (numeric or as_numbers):
         return _classes(name, column.cells)
     values = _measurements(records, column, params)
-    levels = np.unique(values[~np.isnan(values)])
-    numbered = len(levels) <= min(MOST_NUMBERED_CLASSES, max(len(values) // 2, 2))
-    numbered = numbered and not (levels % 1).any()
-    if as_numbers or not (as_classes or (numbered and params.threshold is None)):
-        return Labels(name, values)
-    return _classes(name, [f"{value:.12g}" for value in values.tolist()])
+    few_levels = params.threshold is None and _are_few_whole_numbers(values)
+    if not as_numbers and (as_classes or few_levels):
+        return _classes(name, [f"{value:.12g}" for value in values.tolist()])  # 1.0 is class 1
+    return Labels(name, values)

@@ -39,7 +39,7 @@ class FileParams(Params):
     motif: str | None = param(
         None,
         "The motif to contain, IUPAC codes allowed; by default the most over-represented.",
-        when=lambda p: _for_files("motif", *([None] if p.motif else []))(p),
+        when=lambda p: _for_files("motif")(p) or (_for_files(None)(p) and bool(p.motif)),
     )
     direction: Literal["above", "below"] | None = param(
         None,

@@ -45,10 +45,8 @@ def unpacked(config: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> Datase
     count, length, aim = len(tensors[f"{PREFIX}sides"]), config["length"], config["target"]
     if count * length > MAX_BASES:
         raise ValueError(f"it holds more than {MAX_BASES:,} bases")
-    tokens, sides = (
-        array("sequences", torch.uint8, count, length),
-        array("sides", torch.uint8, count),
-    )
+    tokens = array("sequences", torch.uint8, count, length)
+    sides = array("sides", torch.uint8, count)
     if (tokens >= MASK).any() or not np.isin([TRAINING, HELD_OUT], sides).all():
         raise ValueError("its sequences are not DNA, split in two")
     motif = MotifTarget(config["motif"])
@@ -56,14 +54,10 @@ def unpacked(config: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> Datase
     if aim["kind"] == "gc":
         target = GCTarget(float(aim["fraction"]), bool(aim["below"]))
     elif aim["kind"] != "motif":
-        places, words = (
-            array("places", torch.float64, length, 4),
-            array("words", torch.float64, 4**WORD),
-        )
-        met, predictor = (
-            array("met", torch.bool, count),
-            Predictor(places, words, float(aim["cut"])),
-        )
+        places = array("places", torch.float64, length, 4)
+        words = array("words", torch.float64, 4**WORD)
+        predictor = Predictor(places, words, float(aim["cut"]))
+        met = array("met", torch.bool, count)
         target = LabelledTarget(str(aim["label"]), tokens, met, sides == HELD_OUT, predictor)
     if not target.met(tokens).any():
         raise ValueError("none of its sequences meets its target")

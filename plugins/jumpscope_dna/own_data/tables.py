@@ -28,12 +28,12 @@ Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Layout:
-    """`holders` are the columns that hold sequences, and the data begin on line `first`."""
+    """The data begin on line `first`. Lines and columns count from 0."""
 
     delimiter: str
     header: list[str]
     first: int
-    holders: list[int]
+    dna_columns: list[int]
 
 
 def _rows(lines: Sequence[str], delimiter: str, first: int = 0, *, strict: bool) -> Iterator[Row]:
@@ -67,15 +67,16 @@ def find_layout(
         counts = Counter(at for found in hits for at in found)
         if not counts or (fullest := max(counts.values())) <= most:
             continue
-        holders = sorted(at for at, count in counts.items() if 2 * count > fullest)
-        above = next(number for number, found in enumerate(hits) if found.intersection(holders))
+        dna_columns = sorted(at for at, count in counts.items() if 2 * count > fullest)
+        above = next(number for number, found in enumerate(hits) if found.intersection(dna_columns))
         below = sum(not cells[0].startswith("#") for _, cells in rows[above:])
+        # Most rows from the first sequence on must hold one, and few rows may come before it.
         if 2 * fullest > below and above <= 30 * fullest:
-            best, most = _with_header(delimiter, rows, above, holders), fullest
+            best, most = _with_header(delimiter, rows, above, dna_columns), fullest
     return best
 
 
-def _with_header(delimiter: str, rows: list[Row], above: int, holders: list[int]) -> Layout:
+def _with_header(delimiter: str, rows: list[Row], above: int, dna_columns: list[int]) -> Layout:
     """Of the rows above the sequences, the header names them, or else is as wide as they are."""
     width = Counter(len(cells) for _, cells in rows[above:]).most_common(1)[0][0]
     titles = {
@@ -84,29 +85,31 @@ def _with_header(delimiter: str, rows: list[Row], above: int, holders: list[int]
     }
     for number, names in titles.items():
         named = [at for at, name in enumerate(names) if folded(name) in SEQUENCE_NAMES]
-        if len(names) == width - 1 and named == [holders[0] - 1]:  # R gives row names no heading
-            return Layout(delimiter, ["", *names], rows[number + 1][0], holders)
-        if set(named) & set(holders) and len(names) >= min(width, 2):
-            return Layout(delimiter, names, rows[number + 1][0], holders)
+        if len(names) == width - 1 and named == [
+            dna_columns[0] - 1
+        ]:  # R gives row names no heading
+            return Layout(delimiter, ["", *names], rows[number + 1][0], dna_columns)
+        if set(named) & set(dna_columns) and len(names) >= min(width, 2):
+            return Layout(delimiter, names, rows[number + 1][0], dna_columns)
     for number, names in reversed(titles.items()):
-        if width > 1 and len(names) >= width and names[holders[0]]:
-            return Layout(delimiter, names, rows[number + 1][0], holders)
-    return Layout(delimiter, [], rows[above][0], holders)
+        if width > 1 and len(names) >= width and names[dna_columns[0]]:
+            return Layout(delimiter, names, rows[number + 1][0], dna_columns)
+    return Layout(delimiter, [], rows[above][0], dna_columns)
 
 
 def _sequence_place(layout: Layout, wanted: str | None) -> int:
-    width = max(len(layout.header), layout.holders[-1] + 1)
+    width = max(len(layout.header), layout.dna_columns[-1] + 1)
     columns = [Column(_name(layout, at), [], at + 1) for at in range(width)]
-    holders = listed(columns[at].name for at in layout.holders)
+    names = listed(columns[at].name for at in layout.dna_columns)
     if wanted is not None:
         place = columns.index(find_column(columns, wanted, "sequence_column"))
-        if place not in layout.holders:
-            raise InputError(f"that column holds no DNA; it is in {holders}", "sequence_column")
+        if place not in layout.dna_columns:
+            raise InputError(f"that column holds no DNA; it is in {names}", "sequence_column")
         return place
-    named = [at for at in layout.holders if folded(columns[at].name) in SEQUENCE_NAMES]
-    if len(places := named or layout.holders) > 1:
+    named = [at for at in layout.dna_columns if folded(columns[at].name) in SEQUENCE_NAMES]
+    if len(places := named or layout.dna_columns) > 1:
         raise InputError(
-            f"several columns hold DNA ({holders}); choose one with sequence_column",
+            f"several columns hold DNA ({names}); choose one with sequence_column",
             "sequence_column",
             (columns[at].name for at in places),
         )
@@ -143,13 +146,12 @@ def read_table(lines: Sequence[str], layout: Layout, sequence_column: str | None
     others = [
         Column(_name(layout, at), cells, at + 1)
         for at, cells in enumerate(table)
-        if at not in layout.holders and any(cells)
+        if at not in layout.dna_columns and any(cells)
     ]
     form = "one sequence a line"
     if len(table) > 1:
-        form = (
-            f"a table with {DELIMITERS[layout.delimiter]}; DNA in “{short(_name(layout, place))}”"
-        )
+        heading = short(_name(layout, place))
+        form = f"a table with {DELIMITERS[layout.delimiter]}; DNA in “{heading}”"
     above = sum(1 for _ in _rows(lines[: layout.first], layout.delimiter, strict=False))
     left_out = {ABOVE_THE_DATA: above - bool(layout.header), "rows with no sequence": strays}
     return Records(form, table[place], "line", numbers, others, left_out, layout.delimiter)

@@ -1,5 +1,6 @@
 """Cuts sequences into windows of one length, and holds some out so that nothing leaks."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +52,8 @@ def cut(sequences: list[str], length: int | None, values: Floats | None = None) 
     source = _Source(sequences, lengths, labelled, length, values)
     places = int((lengths - length + 1)[labelled].clip(0).sum())
     if longest > length >= SHORTEST_OVERLAPPING:
-        windows = source.windows(min(-(-places // (MAX_BASES // length)), length), by_place=True)
+        stride = min(math.ceil(places / (MAX_BASES // length)), length)
+        windows = source.windows(stride, by_place=True)
         if np.isin([TRAINING, HELD_OUT], windows.sides).all():
             return windows
     windows = source.windows(length, by_place=False)
@@ -123,14 +125,15 @@ class _Source:
 
     def _by_place(self, tokens: Tokens, records: Indices, starts: Indices) -> Tokens:
         """Holds out stretches of the sequences, or whole ones where they carry the labels."""
-        originals: dict[str, int] = {}
-        used, user = np.unique(records, return_inverse=True)
-        copied = [originals.setdefault(_bases(self.sequences[n]), n) for n in used.tolist()]
-        records = np.array(copied)[user]
+        originals: dict[str, int] = {}  # Copies of a record all count as the first.
+        used, inverse = np.unique(records, return_inverse=True)
+        firsts = [originals.setdefault(_bases(self.sequences[n]), n) for n in used.tolist()]
+        records = np.array(firsts)[inverse]
         span = longest = int(self.lengths.max())
         if self.values is None or len(originals) < FEWEST_WHOLE_RECORDS:
             even = sum(map(len, originals)) // FEWEST_STRETCHES
             span = max(min(even, LONGEST_STRETCH), 4 * self.length)
+        # The stretch in which each window starts, and the one in which it ends: [2, N].
         ends = records * longest + np.stack([starts, starts + self.length - 1]) // span
         stretches, stretch_of = np.unique(ends.ravel(), return_inverse=True)
         held = _every_tenth(len(stretches), self._strata(stretches // longest))

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Experiment, Selection, Shown
+from jumpscope.kit.arrays import to_host
 from jumpscope.kit.draws import pick
 from jumpscope_dna.alphabet import BASES
 from jumpscope_dna.rates.journey import STEPS, Journey
@@ -46,31 +47,28 @@ class Rates(Experiment[RatesParams, Walkers]):
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.tensor(values, dtype=torch.float32, device=self.device)
 
-    def _moved(self, before: Walkers | None, laws: Tensor, step: int) -> Walkers:
+    def _drawn(self, past: Walkers | None, laws: Tensor, step: int) -> Walkers:
+        """`past` with one more step, in which each path draws its base from `laws` [paths, 4]."""
         bases = pick(laws, self.draws.uniform("jump", step, self.params.paths))
         counts = (bases[:, None] == torch.arange(STATES, device=self.device)).sum(0)
-        shares, trails = (before.shares, before.trails) if before else ((), ())
-        return Walkers(
-            bases, (*shares, counts / len(bases)), (*trails, bases[:PATHS_DRAWN].clone())
-        )
+        shares, trails = (past.shares, past.trails) if past else ((), ())
+        trail = bases[:PATHS_DRAWN].clone()  # A view would keep every path's base in memory.
+        return Walkers(bases, (*shares, counts / len(bases)), (*trails, trail))
 
     def start(self) -> Walkers:
-        return self._moved(
-            None, self._tensor(self.journey.marginals[0]).repeat(self.params.paths, 1), 0
-        )
+        law = self._tensor(self.journey.marginals[0])
+        return self._drawn(None, law.repeat(self.params.paths, 1), 0)
 
     def step(self, state: Walkers, index: int) -> Walkers:
-        return self._moved(state, self.transitions[index, state.bases], index + 1)
+        return self._drawn(state, self.transitions[index, state.bases], index + 1)
 
     def samples(self, state: Walkers) -> list[str]:
         return [BASES[base] for base in state.bases.tolist()]
 
     def show(self, state: Walkers, selection: Selection) -> Iterable[Shown]:
-        shares, trails = (
-            torch.stack(past).numpy(force=True) for past in (state.shares, state.trails)
-        )
+        shares, trails = to_host(torch.stack(state.shares), torch.stack(state.trails))
         base = min(selection.get("base", C), STATES - 1)
-        return show(Moment(self.journey, shares, trails, base), self.params)
+        return show(Moment(self.journey, shares.numpy(), trails.numpy(), base), self.params)
 
     def report(self, state: Walkers) -> dict[str, float]:
         """The rates are those out of C at t = 0, where h is the data's and the classifier's own."""

@@ -38,22 +38,23 @@ class Journey:
         return times[::-1] if self.process in ("guided", "reverse") else times
 
     def marginal_h(self, t: Floats | float) -> Floats:
-        """h_t = p_t / pi, which turns the noise process round."""
+        """h_t = p_t / pi, whose h-transform is the time reversal of the noise."""
         return np.asarray(noised(self.data, t) / UNIFORM)
 
     def target_h(self, t: Floats | float) -> Floats:
         return chance_of_target(self.data, self.classifier, t)
 
     def rates(self, process: Process, t: Floats | float) -> Floats:
+        """[..., from, to] at each t. All but the first are h-transforms of the noise."""
         forward = np.broadcast_to(NOISE, (*np.shape(t), *NOISE.shape))
         if process == "forward":
             return forward
         if process == "fixed":
             return h_transform(forward, self.fixed_h, self.gamma)
         reverse = h_transform(forward, self.marginal_h(t))
-        return (
-            reverse if process == "reverse" else h_transform(reverse, self.target_h(t), self.gamma)
-        )
+        if process == "reverse":
+            return reverse
+        return h_transform(reverse, self.target_h(t), self.gamma)
 
     @cached_property
     def transitions(self) -> Floats:

@@ -24,7 +24,7 @@ from jumpscope.api import (
 from jumpscope_dna.alphabet import BASE_COLOURS, BASES, Floats, Tokens
 from jumpscope_dna.rates.journey import STEPS, Journey, Process
 from jumpscope_dna.rates.params import LARGEST, RatesParams
-from jumpscope_dna.rates.process import STATES, destinations, exit_rates
+from jumpscope_dna.rates.process import STATES, destinations, exit_rates, noised
 
 MATRICES = "Rate matrices"
 CHAIN: dict[Process, tuple[Process, ...]] = {
@@ -105,7 +105,8 @@ def _through_time(moment: Moment) -> Plot:
 def _trails(moment: Moment) -> TokenGrid:
     bases = np.zeros((moment.trails.shape[1], STEPS + 1), int)
     bases[:, : moment.step + 1] = moment.trails.T
-    inks = np.where(np.arange(STEPS + 1) <= moment.step, Ink.SOLID, Ink.HOLE) + 0 * bases
+    inks = np.full(bases.shape, Ink.HOLE)
+    inks[:, : moment.step + 1] = Ink.SOLID
     text = np.where(inks == Ink.SOLID, np.array([*BASES])[bases], "")
     legend = {base: (Ink.SOLID, colour) for base, colour in zip(BASES, BASE_COLOURS, strict=True)}
     return TokenGrid(
@@ -129,9 +130,7 @@ def _formula(moment: Moment) -> Formula:
     powered = r"\left(\frac{h(y)}{h(x)}\right)^\gamma"
     if journey.process in ("reverse", "guided"):
         meaning = "Reversal: toward what the noised data favours."
-        terms += factor(
-            r"\frac{p_t(y)}{p_t(x)}", journey.marginal_h(t) / STATES, "", meaning, "Data"
-        )
+        terms += factor(r"\frac{p_t(y)}{p_t(x)}", noised(journey.data, t), "", meaning, "Data")
     if journey.process == "guided":
         meaning = "Guidance: toward what makes the target likelier."
         terms += factor(powered, journey.target_h(t), f"{journey.gamma:g}", meaning, "Classifier")
@@ -175,27 +174,23 @@ def show(moment: Moment, params: RatesParams) -> Iterator[Shown]:
         "Paths through time",
         lambda: _through_time(moment),
         "Simulation follows the exact marginal.",
-        width=1.0,
     )
-    h = {"guided": journey.target_h(moment.t), "fixed": journey.fixed_h}
+    yield Panel(
+        "Destinations",
+        _bars(destinations(rates)[moment.base], "share"),
+        f"Where a jump from {name} lands.",
+        width=0.7,
+        extra=journey.process == "guided",
+    )
     holding = np.divide(1, exits, out=np.full(STATES, np.inf), where=exits > 0)
-    extras = {
-        "Destinations": (
-            destinations(rates)[moment.base],
-            "share",
-            f"Where a jump from {name} lands.",
-        ),
-        "Exit rates": (exits, "rate", "The sum of the rates out of each base."),
-        "Holding times": (holding, "mean time", "One over the exit rate."),
-        "h now": (
-            h.get(journey.process, journey.marginal_h(moment.t)),
-            "h",
-            "Jumps climb toward high h.",
-        ),
-    }
-    for title, (heights, label, caption) in extras.items():
-        hidden = title != "Destinations" or journey.process == "guided"
-        yield Panel(title, _bars(heights, label), caption, width=0.7, extra=hidden)
+    other_h = {"guided": journey.target_h(moment.t), "fixed": journey.fixed_h}
+    h = other_h.get(journey.process, journey.marginal_h(moment.t))
+    for title, bars, caption in (
+        ("Exit rates", _bars(exits, "rate"), "The sum of the rates out of each base."),
+        ("Holding times", _bars(holding, "mean time"), "One over the exit rate."),
+        ("h now", _bars(h, "h"), "Jumps climb toward high h."),
+    ):
+        yield Panel(title, bars, caption, width=0.7, extra=True)
     yield Panel(
         "Single paths", lambda: _trails(moment), "Each row is one base's history.", extra=True
     )

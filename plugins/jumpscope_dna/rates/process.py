@@ -41,14 +41,14 @@ def h_transform(rates: Floats, h: Floats, gamma: float = 1.0) -> Floats:
 
 
 def chance_of_target(data: Floats, classifier: Floats, t: Floats | float) -> Floats:
-    """P(target | X_t = x), from the classifier's answer on each clean state."""
+    """h_t(x) = P(target | X_t = x), by Bayes' rule from the `classifier` on each clean state."""
     joint, marginal = noised(data * classifier, t), noised(data, t)
     clean = np.broadcast_to(classifier, joint.shape).copy()
     return np.asarray(np.divide(joint, marginal, out=clean, where=marginal > 0))
 
 
 def transition(rates: Floats, duration: Floats) -> Floats:
-    """exp(duration R), by squaring a tiny step.
+    """The matrix exponential exp(duration R), by scaling and squaring.
 
     No entry is ever negative, so nothing cancels, however far apart the rates are.
     """
@@ -62,7 +62,8 @@ def transition(rates: Floats, duration: Floats) -> Floats:
 
 
 def exit_rates(rates: Floats) -> Floats:
-    return -np.diagonal(rates, axis1=-2, axis2=-1) + 0.0
+    """-R(x, x): the sum of the rates out of x."""
+    return np.abs(np.diagonal(rates, axis1=-2, axis2=-1))
 
 
 def destinations(rates: Floats) -> Floats:

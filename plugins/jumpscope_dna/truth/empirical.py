@@ -12,6 +12,12 @@ from jumpscope_dna.truth.law import Mass
 PAIRS_AT_ONCE = 2**24
 
 
+def gc_motif_counts(sequences: Tokens, motif: str) -> Tokens:
+    """[L + 1, 2]: how many of `sequences` [N, L] have each GC count, without `motif` and with."""
+    cells = 2 * gc_counts(sequences) + MotifTarget(motif).met(sequences)
+    return np.bincount(cells, minlength=2 * sequences.shape[1] + 2).reshape(-1, 2)
+
+
 class Empirical:
     def __init__(self, sequences: Tokens) -> None:
         self.sequences = sequences
@@ -25,18 +31,14 @@ class Empirical:
         if target not in self._counters:
             self._counters[target] = _Counter(self._meeting(target))
         first, inverse = distinct_rows(tokens.astype(np.uint8))
-        chunks = np.array_split(
-            tokens[first], 1 + len(first) * len(self.sequences) // PAIRS_AT_ONCE
-        )
+        pairs = len(first) * len(self.sequences)
+        chunks = np.array_split(tokens[first], 1 + pairs // PAIRS_AT_ONCE)
         counts = np.concatenate([self._counters[target].letters(chunk) for chunk in chunks])
         after = counts[inverse] / len(self.sequences)
         return Mass(after[:, 0].sum(-1), after)
 
-    def census(self, motif: str, target: Target | None = None) -> Floats:
-        sequences = self._meeting(target)
-        cells = 2 * gc_counts(sequences) + MotifTarget(motif).met(sequences)
-        counts = np.bincount(cells, minlength=2 * self.length + 2)
-        return counts.reshape(-1, 2) / len(self.sequences)
+    def gc_motif_law(self, motif: str, target: Target | None = None) -> Floats:
+        return gc_motif_counts(self._meeting(target), motif) / len(self.sequences)
 
 
 class _Counter:
@@ -45,7 +47,7 @@ class _Counter:
     def __init__(self, sequences: Tokens) -> None:
         has = sequences[:, :, None] == np.arange(4)  # [N, L, 4]
         self._one_hot = torch.from_numpy(has.reshape(-1, has.shape[1] * 4).astype(np.float32))
-        agrees = np.insert(has, MASK, True, axis=2).transpose(1, 2, 0)
+        agrees = np.insert(has, MASK, True, axis=2).transpose(1, 2, 0)  # [L, 5, N]
         padded = np.pad(agrees, [(0, 0), (0, 0), (0, -len(sequences) % 64)])
         self._bits = np.packbits(np.ascontiguousarray(padded), axis=2).view(np.uint64)
 
@@ -54,6 +56,7 @@ class _Counter:
         agreeing = self._bits[0, tokens[:, 0]]
         for position in range(1, tokens.shape[1]):
             agreeing &= self._bits[position, tokens[:, position]]
+        # Few sequences agree, so only the 64-bit words that are not 0 are unpacked.
         rows, words = np.nonzero(agreeing)
         hits = np.flatnonzero(np.unpackbits(agreeing[rows, words].view(np.uint8)).view(bool))
         members = torch.from_numpy(words[hits >> 6] * 64 + (hits & 63))

@@ -22,5 +22,5 @@ class Law(Protocol):
     def mass(self, tokens: Tokens, target: Target | None = None) -> Mass:
         """For partly masked `tokens` [B, L]. Entries at revealed positions mean nothing."""
 
-    def census(self, motif: str, target: Target | None = None) -> Floats:
+    def gc_motif_law(self, motif: str, target: Target | None = None) -> Floats:
         """P(GC count, whether it contains `motif`, and it meets the target): [L + 1, 2]."""

@@ -1,6 +1,6 @@
 """A mixture of product distributions: a GC level, times where a motif is planted, or nowhere.
 
-Given the component, positions are independent, so every conditional is a short weighted sum.
+Given the component, positions are independent, so every conditional is a needed weighted sum.
 """
 
 import math
@@ -23,7 +23,7 @@ class Mixture:
         shares = [1 - planted] + [planted / (len(starts) - 1)] * (len(starts) - 1)
         self.weights = np.tile(shares, len(levels)) / len(levels)
         self.letters = np.empty((len(components), length, 4))
-        self._free = np.ones((len(components), length), bool)
+        self._free = np.ones((len(components), length), bool)  # outside the planted motif
         for c, (gc, start) in enumerate(components):
             self.letters[c] = np.where(IS_GC[:4], gc, 1 - gc) / 2
             if start is not None:
@@ -39,11 +39,9 @@ class Mixture:
         return np.asarray(drawn.sum(-1), np.uint8)
 
     def mass(self, tokens: Tokens, target: Target | None = None) -> Mass:
-        # A mask agrees with every base, so it has probability 1: [L, 5, C].
-        agreement = np.pad(self.letters, [(0, 0), (0, 0), (0, 1)], constant_values=1).T.swapaxes(
-            0, 1
-        )
-        joint = np.tile(self.weights, (len(tokens), 1))  # [B, C]
+        # A mask agrees with every base, so it has probability 1.
+        agreement = np.insert(self.letters, MASK, 1, axis=2).transpose(1, 2, 0)  # [L, 5, C]
+        joint = np.tile(self.weights, (len(tokens), 1))  # [B, C]: P(c, the revealed bases)
         for position in range(self.length):
             joint *= agreement[position, tokens[:, position]]
         if target is None:
@@ -58,51 +56,49 @@ class Mixture:
         masked = (tokens == MASK).astype(float)
         planted_gc = self.letters[..., IS_GC[:4]].sum(-1) * ~self._free
         free = (masked @ self._free.T).astype(int)
-        short = wanted - gc_counts(tokens)[:, None] - (masked @ planted_gc.T).astype(int)
+        needed = wanted - gc_counts(tokens)[:, None] - (masked @ planted_gc.T).astype(int)
 
         def reaching(trials: Tokens, successes: Tokens) -> Floats:
+            """[B, C]: `joint`, times the chance that `trials` free masks give enough G and C."""
             return np.asarray(joint * self._tails[self._level, trials.clip(0), successes.clip(0)])
 
-        here, is_free = reaching(free, short), self._free[..., None]
+        here, is_free = reaching(free, needed), self._free[..., None]
         after = np.tensordot(here, self.letters * ~is_free, 1)
         for gained in (0, 1):
             letters = self.letters * is_free * (IS_GC[:4] == gained)
-            after += np.tensordot(reaching(free - 1, short - gained), letters, 1)
+            after += np.tensordot(reaching(free - 1, needed - gained), letters, 1)
         return Mass(here.sum(1), after)
 
     def _mass_with_motif(self, tokens: Tokens, joint: Floats) -> Mass:
         """Planted components always have it; for the rest, forward-backward on its automaton."""
-        bare = self._free.all(1)
-        here = joint[:, ~bare].sum(1)
-        after = np.tensordot(joint[:, ~bare], self.letters[~bare], 1)
+        unplanted = self._free.all(1)
+        here = joint[:, ~unplanted].sum(1)
+        after = np.tensordot(joint[:, ~unplanted], self.letters[~unplanted], 1)
         moves = _automaton(self.motif)
         allowed = np.vstack([np.eye(4), np.ones(4)])
-        for weight, letters in zip(self.weights[bare], self.letters[bare, 0], strict=True):
+        for weight, letters in zip(
+            self.weights[unplanted], self.letters[unplanted, 0], strict=True
+        ):
             transfer = np.tensordot(allowed * letters, moves, 1)[tokens.T]  # [L, B, S, S]
-            behind = np.zeros((self.length + 1, len(tokens), moves.shape[1]))
-            ahead = np.zeros_like(behind)
-            behind[0, :, 0], ahead[-1, :, -1] = weight, 1
+            forward = np.zeros((self.length + 1, len(tokens), moves.shape[1]))
+            backward = np.zeros_like(forward)
+            forward[0, :, 0], backward[-1, :, -1] = weight, 1
             for i in range(self.length):
-                behind[i + 1] = np.einsum("bs,bst->bt", behind[i], transfer[i])
-                ahead[-2 - i] = np.einsum("bst,bt->bs", transfer[-1 - i], ahead[-1 - i])
-            here += behind[-1, :, -1]
-            after += letters * np.einsum(
-                "ibs,ibsa->bia", behind[:-1], ahead[1:, :, moves.argmax(2).T]
-            )
+                forward[i + 1] = np.einsum("bs,bst->bt", forward[i], transfer[i])
+                backward[-2 - i] = np.einsum("bst,bt->bs", transfer[-1 - i], backward[-1 - i])
+            here += forward[-1, :, -1]
+            onward = backward[1:, :, moves.argmax(2).T]  # [L, B, S, 4]: from s, once a is read
+            after += letters * np.einsum("ibs,ibsa->bia", forward[:-1], onward)
         return Mass(here, after)
 
-    def census(self, motif: str, target: Target | None = None) -> Floats:
+    def gc_motif_law(self, motif: str, target: Target | None = None) -> Floats:
         moves = _automaton(motif)
         law = np.zeros((len(self.weights), self.length + 1, moves.shape[1]))  # [C, GC count, S]
         law[:, 0, 0] = self.weights
         for letters in self.letters.transpose(1, 2, 0):
-            law = np.sum(
-                [
-                    letters[a, :, None, None] * np.roll(law @ moves[a], int(IS_GC[a]), axis=1)
-                    for a in range(4)
-                ],
-                axis=0,
-            )
+            # Reading base a moves the automaton, and adds 1 to the count if it is G or C.
+            moved = [np.roll(law @ moves[a], int(IS_GC[a]), axis=1) for a in range(4)]
+            law = np.einsum("ac,acgs->cgs", letters, moved)
         table: Floats = np.stack([law[..., :-1].sum((0, 2)), law[..., -1].sum(0)], 1)
         if isinstance(target, GCTarget):
             table[: target.count(self.length)] = 0

@@ -33,7 +33,7 @@ def test_closed_forms_match_enumeration(name, target):
         for position in np.flatnonzero(pattern == MASK):
             assert table[position] == pytest.approx(np.bincount(EVERY[:, position], agreeing))
     cells = 2 * gc_counts(EVERY) + MotifTarget("GAG").met(EVERY)
-    assert law.census("GAG", target).ravel() == pytest.approx(np.bincount(cells, chances, 14))
+    assert law.gc_motif_law("GAG", target).ravel() == pytest.approx(np.bincount(cells, chances, 14))
 
 
 def test_the_splice_sites():

@@ -19,7 +19,7 @@ from jumpscope_ebm.kernels.exact import Exact
 T = TypeVar("T")
 
 
-class _Independent(Inference):
+class _ExactlySampled(Inference):
     def _prepare(self, first: bool) -> None:
         self._exact = Exact(self.energy, self._draws)
 
@@ -27,7 +27,7 @@ class _Independent(Inference):
         return self._exact.draw(count, self._plain_beta, self._tick())
 
 
-class AnalyticInference(_Independent):
+class AnalyticInference(_ExactlySampled):
     """Sums over every bitstring, in lexicographic order. Results are float64, on the CPU."""
 
     def __init__(self, energy: Energy, beta: float | Tensor = 1.0, seed: int | None = None) -> None:
@@ -90,7 +90,7 @@ class AnalyticInference(_Independent):
         return total
 
 
-class BernoulliInference(_Independent):
+class BernoulliInference(_ExactlySampled):
     """Any number of independent bits. log Z and the entropy are exact; expectations are sampled."""
 
     energy: Bernoulli

@@ -35,7 +35,7 @@ def arviz() -> Any:
     return import_module("arviz_stats.base").array_stats
 
 
-def naive_error(means: Floats) -> float:
+def autocorrelation_error(means: Floats) -> float:
     """The standard error from autocorrelation, given [draws, chains]: all that one chain knows."""
     if len(means) < FEWEST_DRAWS:
         return math.inf
@@ -60,12 +60,12 @@ def estimate(
     if chains < 2 or draws < FEWEST_DRAWS:
         return Estimate(mean)
     if np.ptp(values) == 0:
-        return Estimate(mean, naive_error(means), 1.0, draws * chains)
+        return Estimate(mean, autocorrelation_error(means), 1.0, draws * chains)
     with np.errstate(divide="ignore", invalid="ignore"):
         r_hat = float(arviz().rhat(values.T - mean, method="split"))
     r_hat = min(r_hat, STUCK) if math.isfinite(r_hat) else STUCK
     spread = float(overall.std(ddof=1))
-    error = max(naive_error(means), spread / math.sqrt(chains))
+    error = max(autocorrelation_error(means), spread / math.sqrt(chains))
     ess = float(values.var()) / error**2 if error else draws * chains
     # Chains that disagree need not be scattered around the truth, so more of them prove nothing.
     return Estimate(mean, error if r_hat <= AGREEMENT else max(error, spread), r_hat, ess)

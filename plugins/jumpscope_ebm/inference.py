@@ -24,7 +24,13 @@ from jumpscope_ebm.energies.base import Energy, precise
 from jumpscope_ebm.enumeration import MAX_ENUMERATED_BITS, Spectrum
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.records import Chains
-from jumpscope_ebm.partition import Ais, Weighed, best_kernel, uniform_energies, weigh
+from jumpscope_ebm.partition import (
+    Ais,
+    LogZEstimate,
+    best_kernel,
+    importance_estimate,
+    uniform_energies,
+)
 
 T = TypeVar("T")
 Estimator = Literal["auto", "exact", "uniform", "ais"]
@@ -196,9 +202,9 @@ class MarkovInference(Inference):
         return torch.tensor(self._log_z(), dtype=torch.float64, device="cpu") + value
 
     def _log_z(self) -> float:
-        return self.weighed().log_z
+        return self.estimate_log_z().log_z
 
-    def weighed(self) -> Weighed:
+    def estimate_log_z(self) -> LogZEstimate:
         """log Z and the entropy by `estimator`, with their errors; 0 for an exact answer."""
         energy, beta = self.energy, self._plain_beta
         if self.estimator not in ("auto", "exact", "uniform", "ais"):
@@ -212,9 +218,9 @@ class MarkovInference(Inference):
             ):
                 solution = Spectrum(energy).solve(beta)
             if not math.isnan(solution.log_z):
-                return Weighed(solution.log_z, 0.0, solution.entropy(beta), 0.0, math.inf)
+                return LogZEstimate(solution.log_z, 0.0, solution.entropy(beta), 0.0, math.inf)
         draws = Draws(self._draws.generator("log z", self._tick()).initial_seed(), energy.device)
         if self.estimator == "uniform":
-            energies = uniform_energies(energy, draws, self.samples)
-            return weigh(-beta * energies, energies, energy.bits, beta)
+            energies = precise(uniform_energies(energy, draws, self.samples))
+            return importance_estimate(-beta * energies, energies, energy.bits, beta)
         return Ais(self._make_kernel(energy, draws), beta).complete()

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from jumpscope.kit.draws import Draws
-from jumpscope_ebm.energies.base import CPU, Energy, precise
+from jumpscope_ebm.energies.base import CPU, Energy, precise, widest
 from jumpscope_ebm.energies.neural import Rbm
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.block import BlockGibbs
@@ -27,28 +27,37 @@ FEW_EFFECTIVE = 0.1
 """Weights whose effective share is below this cannot be trusted, nor can their error bar."""
 
 
-class Weighed(NamedTuple):
-    """What one set of importance weights says. `effective` counts the draws that matter."""
+class LogZEstimate(NamedTuple):
+    """With the entropy, standard errors, and the weights' effective sample size (Σ w)² / Σ w²."""
 
     log_z: float
     log_z_error: float
     entropy: float
     entropy_error: float
-    effective: float
+    ess: float
 
 
-def weigh(log_weights: Tensor, energies: Tensor, bits: int, beta: float) -> Weighed:
-    """From [draws] of each. The entropy is log Z + beta E[E]; errors are by the delta method."""
+def importance_estimate(
+    log_weights: Tensor, energies: Tensor, bits: int, beta: float
+) -> LogZEstimate:
+    """From [draws] of each. The entropy is log Z + beta E[E].
+
+    Errors are by the delta method: the norm of the draws' influences on each estimate.
+    """
     count = len(log_weights)
     shares = log_weights.softmax(0)
     log_z = bits * math.log(2) + float(log_weights.logsumexp(0)) - math.log(count)
-    mean = shares @ energies
+    mean_energy = shares @ energies
     on_log_z = shares - 1 / count
-    on_entropy = on_log_z + beta * shares * (energies - mean)
-    scale = math.sqrt(count / (count - 1)) if count > 1 else math.nan
-    errors = [scale * float(influence.norm()) for influence in (on_log_z, on_entropy)]
-    entropy = log_z + beta * float(mean)
-    return Weighed(log_z, errors[0], entropy, errors[1], 1 / float(shares @ shares))
+    on_entropy = on_log_z + beta * shares * (energies - mean_energy)
+    bessel = math.sqrt(count / (count - 1)) if count > 1 else math.nan
+    return LogZEstimate(
+        log_z=log_z,
+        log_z_error=bessel * float(on_log_z.norm()),
+        entropy=log_z + beta * float(mean_energy),
+        entropy_error=bessel * float(on_entropy.norm()),
+        ess=1 / float(shares @ shares),
+    )
 
 
 def uniform_bits(energy: Energy, draws: Draws, count: int, stream: str, index: int = 0) -> Tensor:
@@ -60,7 +69,7 @@ def uniform_energies(energy: Energy, draws: Draws, count: int, stream: str = "un
     """E [count] of uniform bitstrings. Their log weights at any beta are -beta E."""
     sizes = [min(energy.batch, count - done) for done in range(0, count, energy.batch)]
     batches = (uniform_bits(energy, draws, size, stream, i) for i, size in enumerate(sizes))
-    return precise(torch.cat([energy(bits) for bits in batches]))
+    return torch.cat([energy(bits) for bits in batches])
 
 
 def best_kernel(energy: Energy, draws: Draws) -> Kernel:
@@ -75,14 +84,17 @@ def enough_rungs(bits: int, chains: int) -> int:
 
 
 @dataclass(frozen=True)
-class Climb:
-    """Weighted chains after `done` steps. `resting` sums their energies on the top rung."""
+class AisState:
+    """Weighted chains after `done` steps. The tensors are [chains], and stay on the device.
+
+    `top_sums` adds up each chain's energies over the steps on the top rung.
+    """
 
     chains: Chains
     done: int
     log_weights: Tensor
     energies: Tensor
-    resting: Tensor
+    top_sums: Tensor
 
 
 class Ais:
@@ -101,36 +113,40 @@ class Ais:
         )
         climbing = (even.sinh() / scale)[:-1].tolist()
         self.betas: list[float] = climbing + [beta] * (self.steps - self.rungs + 1)
+        device = self._bits.device
+        self._rises = even.new_tensor(self.betas).diff().to(device, widest(device))
 
     @torch.no_grad()
-    def start(self) -> Climb:
-        energies = precise(self.kernel.energy(self._bits))
+    def start(self) -> AisState:
+        energies = self.kernel.energy(self._bits).to(self._rises)
         zeros = torch.zeros_like(energies)
-        return Climb(Chains(self._bits.bool()), 0, zeros, energies, zeros)
+        return AisState(Chains(self._bits.bool()), 0, zeros, energies, zeros)
 
-    def advance(self, climb: Climb, count: int) -> Climb:
-        ahead = self.betas[climb.done + 1 : climb.done + 1 + count]
-        for chains, leg in self.kernel.run(climb.chains, ahead, climb.done):
-            path = leg.fetched()
-            done = climb.done + len(path.energies)
-            rises = path.energies.new_tensor(self.betas[climb.done : done + 1]).diff()
-            before = torch.cat([climb.energies[None], path.energies[:-1]])
-            log_weights = running_total(climb.log_weights, -rises[:, None] * before)[-1].clone()
-            at_top = path.energies[max(self.rungs - climb.done, 0) :]
-            resting = (
-                running_total(climb.resting, at_top)[-1].clone() if len(at_top) else climb.resting
-            )
-            climb = Climb(chains, done, log_weights, path.energies[-1].clone(), resting)
-        return climb
+    def advance(self, state: AisState, count: int) -> AisState:
+        ahead = self.betas[state.done + 1 : state.done + 1 + count]
+        for chains, trajectory in self.kernel.run(state.chains, ahead, state.done):
+            after = trajectory.energies.to(self._rises)
+            before = torch.cat([state.energies[None], after[:-1]])
+            done = state.done + len(after)
+            log_weights = _plus(state.log_weights, -self._rises[state.done : done, None] * before)
+            top_sums = _plus(state.top_sums, after[max(self.rungs - state.done, 0) :])
+            state = AisState(chains, done, log_weights, after[-1].clone(), top_sums)
+        return state
 
-    def estimate(self, climb: Climb) -> Weighed:
-        """At the beta that the climb has reached."""
-        rested = climb.done - self.rungs
-        energies = climb.resting / rested if rested > 0 else climb.energies
-        return weigh(climb.log_weights, energies, self.kernel.energy.bits, self.betas[climb.done])
+    def mean_energies(self, state: AisState) -> Tensor:
+        """Each chain's [chains], at the beta that it has reached."""
+        on_top = state.done - self.rungs
+        return state.top_sums / on_top if on_top > 0 else state.energies
 
-    def complete(self) -> Weighed:
-        return self.estimate(self.advance(self.start(), self.steps))
+    def complete(self) -> LogZEstimate:
+        state = self.advance(self.start(), self.steps)
+        log_weights, energies = precise(torch.stack([state.log_weights, self.mean_energies(state)]))
+        return importance_estimate(log_weights, energies, self.kernel.energy.bits, self.betas[-1])
+
+
+def _plus(total: Tensor, terms: Tensor) -> Tensor:
+    """Added in order, so that the rounding is the same however the steps are cut."""
+    return running_total(total, terms)[-1].clone() if len(terms) else total
 
 
 def flip_scale(kernel: Kernel, bits: Tensor) -> float:

@@ -7,12 +7,12 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 from jumpscope.api import Experiment, Notice, Selection, Shown, Sweep, param
+from jumpscope_ebm.display.pictures import as_text
 from jumpscope_ebm.energies.base import Solution
 from jumpscope_ebm.enumeration import MAX_ENUMERATED_BITS, require_few_bits
 from jumpscope_ebm.estimating import panels
 from jumpscope_ebm.estimating.race import ROUNDS, Race
-from jumpscope_ebm.partition import CHAINS, FEW_EFFECTIVE, Ais, Weighed, best_kernel
-from jumpscope_ebm.pictures import as_text
+from jumpscope_ebm.partition import CHAINS, FEW_EFFECTIVE, Ais, LogZEstimate, best_kernel
 from jumpscope_ebm.sampling.schedule import HOT, problem_scale
 from jumpscope_ebm.settings import CRITICAL_BETA, MAX_BETA, MAX_STATE, EnergyParams, require_room
 from jumpscope_ebm.slots import load_energy
@@ -127,21 +127,21 @@ class Partition(Experiment[PartitionParams, int]):
             self.estimator != "uniform" and math.isnan(self.exact.mean_energy)
         )
 
-    def _answer(self, state: int) -> Weighed:
+    def _answer(self, state: int) -> LogZEstimate:
         if self.estimator == "uniform":
             return self.race.uniform(state)[-1]
         if not self._anneals:
-            return Weighed(self.exact.log_z, 0.0, self.exact.entropy(self.beta), 0.0, math.inf)
+            return LogZEstimate(self.exact.log_z, 0.0, self.exact.entropy(self.beta), 0.0, math.inf)
         found = self.race.annealed(state)[-1].estimate
         if self.estimator == "ais" or state < ROUNDS:
             return found
         entropy = found.entropy - found.log_z + self.exact.log_z
         return found._replace(log_z=self.exact.log_z, log_z_error=0.0, entropy=entropy)
 
-    def _trusted(self, answer: Weighed) -> bool:
+    def _trusted(self, answer: LogZEstimate) -> bool:
         if self.estimator == "uniform":
-            return answer.effective >= min(FEW_DRAWS, self.race.draws / 2)
-        return answer.effective >= FEW_EFFECTIVE * self.chains
+            return answer.ess >= min(FEW_DRAWS, self.race.draws / 2)
+        return answer.ess >= FEW_EFFECTIVE * self.chains
 
     def resolved(self) -> dict[str, float]:
         energy = self.truth.energy
@@ -152,8 +152,11 @@ class Partition(Experiment[PartitionParams, int]):
         return 0
 
     def step(self, state: int, index: int) -> int:
-        self._answer(state + 1)
-        return state + 1
+        return self.advance(state, index, 1)
+
+    def advance(self, state: int, index: int, count: int) -> int:
+        self._answer(state + count)
+        return state + count
 
     def samples(self, state: int) -> list[str]:
         return as_text(self.race.annealed(state)[-1].bits) if self._anneals else []
@@ -173,7 +176,7 @@ class Partition(Experiment[PartitionParams, int]):
             "entropy": answer.entropy,
             "entropy_error": answer.entropy_error,
             "exact_entropy": self.exact.entropy(self.beta),
-            "ess": answer.effective if math.isfinite(answer.effective) else math.nan,
+            "ess": answer.ess if math.isfinite(answer.ess) else math.nan,
             "weights_collapsed": float(not self._trusted(answer)),
             "beta": self.beta,
         }
@@ -184,7 +187,7 @@ class Partition(Experiment[PartitionParams, int]):
         if state == ROUNDS and not self._trusted(answer):
             cure = "Use AIS" if self.estimator == "uniform" else "Add rungs"
             yield Notice(
-                f"The weight rests on about {answer.effective:.2g} of the draws, so log Z is "
+                f"The weight rests on about {answer.ess:.2g} of the draws, so log Z is "
                 f"likely too low and its error bar too small. {cure}."
             )
         yield from panels.show(

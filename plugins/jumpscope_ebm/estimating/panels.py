@@ -24,17 +24,12 @@ from jumpscope.api import (
     Table,
     Term,
 )
+from jumpscope_ebm.display.axes import level_edges, round_limits, shares_in
+from jumpscope_ebm.display.numerals import give_or_take, signed
+from jumpscope_ebm.display.pictures import first_few
 from jumpscope_ebm.energies.base import Solution
 from jumpscope_ebm.estimating.race import ROUNDS, Race, Rung
-from jumpscope_ebm.partition import Weighed
-from jumpscope_ebm.pictures import (
-    first_few,
-    give_or_take,
-    level_edges,
-    round_limits,
-    shares_in,
-    signed,
-)
+from jumpscope_ebm.partition import LogZEstimate
 from jumpscope_ebm.truth import Truth
 
 Figure = Literal["log_z", "entropy"]
@@ -48,7 +43,7 @@ def _exact(solution: Solution, figure: Figure, beta: float) -> float:
 
 
 def _with_errors(
-    x: list[float], found: list[Weighed], figure: Figure, label: str, colour: Colour
+    x: list[float], found: list[LogZEstimate], figure: Figure, label: str, colour: Colour
 ) -> list[Layer]:
     values = np.array([getattr(each, figure) for each in found])
     errors = 2 * np.array([getattr(each, f"{figure}_error") for each in found])
@@ -110,8 +105,8 @@ class _Moment:
 
     def effective(self) -> Plot:
         race, rounds = self.race, range(self.round + 1)
-        annealed = [r.estimate.effective / len(r.energies) for r in race.annealed(self.round)]
-        uniform = [u.effective / race.drawn(n) for n, u in enumerate(race.uniform(self.round))]
+        annealed = [r.estimate.ess / len(r.energies) for r in race.annealed(self.round)]
+        uniform = [u.ess / race.drawn(n) for n, u in enumerate(race.uniform(self.round))]
         layers = [
             Lines(rounds, annealed, label="AIS"),
             Lines(rounds, uniform, label="uniform", colour=UNIFORM),

@@ -1,21 +1,22 @@
 """What every sampler is. A new one subclasses `Kernel` and writes `step`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
 import torch
 from torch import Tensor
 
 from jumpscope import InputError
-from jumpscope.kit.draws import Draws
+from jumpscope.kit.draws import BLOCK, Draws
 from jumpscope_ebm.energies.base import Energy
-from jumpscope_ebm.kernels.records import Chains, Logbook, Move, Path, Watch
+from jumpscope_ebm.kernels.records import Betas, Chains, Move, Recorder, Trajectory, Watch
 
 REFRESH = 4096
-"""Running totals are worked out afresh at multiples of this step, so rounding cannot build up."""
-LEG_FLOATS = 2**17
+"""The chains' cache is dropped at multiples of this step, so rounding cannot build up."""
+STRETCH_FLOATS = 2**17
+"""About the most steps times chains in one call of `advance`."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,14 @@ class Kernel(ABC):
         All randomness comes from `self.draws` at step `index`.
         """
 
-    def leg(self, chains: Chains, betas: Sequence[float], first: int) -> tuple[Chains, Path]:
+    def advance(self, chains: Chains, betas: Betas, first: int) -> tuple[Chains, Trajectory]:
         """One step for each of `betas`, from step `first`. Override it to go faster."""
         bits = chains.bits.to(self.energy.dtype)
-        book = Logbook(bits)
+        recorder = Recorder(bits)
         for index, beta in enumerate(betas, first):
             bits = self.step(bits, beta, index).to(self.energy.dtype)
-            book.add(bits, self.energy(bits))
-        return Chains(bits.bool()), book.path()
+            recorder.add(bits, self.energy(bits))
+        return Chains(bits.bool()), recorder.trajectory()
 
     def inspect(self, chains: Chains, beta: float, index: int, chain: int) -> Move | None:
         """The numbers that step `index` uses for one chain."""
@@ -74,37 +75,38 @@ class Kernel(ABC):
         return self.graph.measure(1 - 2 * bits) if self.graph else self.energy.taylor(bits)
 
     def run(
-        self, chains: Chains, betas: Sequence[float], first: int = 0
-    ) -> Iterator[tuple[Chains, Path]]:
-        """Any number of steps, in legs of bounded memory. The result is the same however cut."""
-        longest = max(LEG_FLOATS // len(chains.bits) // 64, 1) * 64
-        index, end = first, first + len(betas)
-        while index < end:
-            count = min(longest, REFRESH - index % REFRESH, end - index)
+        self, chains: Chains, betas: Betas, first: int = 0
+    ) -> Iterator[tuple[Chains, Trajectory]]:
+        """Any number of steps, in stretches of bounded memory; the same however they are cut."""
+        longest = max(STRETCH_FLOATS // len(chains.bits) // BLOCK, 1) * BLOCK
+        done = 0
+        while done < len(betas):
+            stretch = betas[done : done + min(longest, REFRESH - (first + done) % REFRESH)]
             with torch.no_grad():
-                own = [betas[index - first + offset] for offset in range(count)]
-                chains, path = self.leg(chains, own, index)
-            index += count
-            yield (chains if index % REFRESH else replace(chains, memo=None)), path
+                chains, trajectory = self.advance(chains, stretch, first + done)
+            done += len(stretch)
+            if (first + done) % REFRESH == 0:
+                chains = Chains(chains.bits)
+            yield chains, trajectory
 
 
-class LegKernel(Kernel):
-    """A kernel that is written as a `leg`, since it carries work from one step to the next."""
+class MultiStepKernel(Kernel):
+    """A kernel that is written as `advance`, since it carries work from one step to the next."""
 
     @abstractmethod
-    def leg(
-        self, chains: Chains, betas: Sequence[float], first: int, watch: Watch = None
-    ) -> tuple[Chains, Path]:
+    def advance(
+        self, chains: Chains, betas: Betas, first: int, watch: Watch = None
+    ) -> tuple[Chains, Trajectory]:
         """`watch`, if given, is called with each step's `Move` for all chains."""
 
     @torch.no_grad()
     def step(self, bits: Tensor, beta: float, index: int) -> Tensor:
-        return self.leg(Chains(bits.bool()), [beta], index)[0].bits.to(bits.dtype)
+        return self.advance(Chains(bits.bool()), [beta], index)[0].bits.to(bits.dtype)
 
     @torch.no_grad()
     def inspect(self, chains: Chains, beta: float, index: int, chain: int) -> Move | None:
         seen: list[Move] = []
-        self.leg(chains, [beta], index, lambda move: seen.append(move.of(chain)))
+        self.advance(chains, [beta], index, lambda move: seen.append(move.of(chain)))
         return seen[0] if seen else None
 
 

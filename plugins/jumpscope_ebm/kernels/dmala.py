@@ -14,9 +14,9 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from jumpscope_ebm.energies.base import precise
-from jumpscope_ebm.kernels.base import LegKernel
-from jumpscope_ebm.kernels.matrices import every_state, independent_bits, staying
-from jumpscope_ebm.kernels.records import Betas, Chains, Logbook, Move, Path, Watch
+from jumpscope_ebm.kernels.base import MultiStepKernel
+from jumpscope_ebm.kernels.matrices import every_state, staying
+from jumpscope_ebm.kernels.records import Betas, Chains, Move, Recorder, Trajectory, Watch
 
 USUAL_FLIPS = 10
 LOGIT_LIMITS = -10.0, 2.0
@@ -24,7 +24,7 @@ LOGIT_LIMITS = -10.0, 2.0
 always flip together, and be refused for ever. The correction allows for the clipping."""
 
 
-class Dmala(LegKernel):
+class Dmala(MultiStepKernel):
     sweeps = True
     evaluations = 2
 
@@ -34,41 +34,54 @@ class Dmala(LegKernel):
         penalty = math.log(self.energy.bits / USUAL_FLIPS)
         return self.tuning.step_size or 0.5 / max(penalty, 1.25)
 
-    def logits(self, flips: Tensor, beta: float) -> Tensor:
-        return (flips * (-beta / 2)).sub_(0.5 / self.step_size).clamp_(*LOGIT_LIMITS)
+    def logits(self, flip_energies: Tensor, beta: float) -> Tensor:
+        """The log odds [chains, n] of proposing each flip."""
+        return (flip_energies * (-beta / 2)).sub_(0.5 / self.step_size).clamp_(*LOGIT_LIMITS)
 
-    def leg(
+    def advance(
         self, chains: Chains, betas: Betas, first: int, watch: Watch = None
-    ) -> tuple[Chains, Path]:
+    ) -> tuple[Chains, Trajectory]:
         bits = chains.bits.to(self.energy.dtype)
-        energy, flips = self.measure(bits)
-        book = Logbook(bits)
-        rolls = self.draws.uniform_steps("dmala accept", first, len(betas), len(bits))
-        for index, (beta, roll) in enumerate(zip(betas, rolls, strict=True), first):
+        energy, flip_energies = self.measure(bits)
+        recorder = Recorder(bits)
+        accept_draws = self.draws.uniform_steps("dmala accept", first, len(betas), len(bits))
+        for index, (beta, accept_draw) in enumerate(zip(betas, accept_draws, strict=True), first):
             uniform = self.draws.uniform("dmala", index, *bits.shape)
-            forth = self.logits(flips, beta)
+            forth = self.logits(flip_energies, beta)
             proposed = uniform < forth.sigmoid()
             moved = torch.where(proposed, 1 - bits, bits)
-            moved_energy, moved_flips = self.measure(moved)
-            back = self.logits(moved_flips, beta)
+            moved_energy, moved_flip_energies = self.measure(moved)
+            back = self.logits(moved_flip_energies, beta)
             change = moved_energy - energy
-            log_odds_back = (proposed * (back - forth) - softplus(back) + softplus(forth)).sum(1)
-            chance = (log_odds_back - beta * change).clamp_(max=0).exp_()
+            # log q = Σ_i (proposed_i logit_i - softplus(logit_i)), either way.
+            log_q_ratio = (proposed * (back - forth) - softplus(back) + softplus(forth)).sum(1)
+            chance = (log_q_ratio - beta * change).clamp_(max=0).exp_()
             if not self.tuning.corrected:
                 chance = torch.ones_like(chance)
-            accept = roll < chance
+            accept = accept_draw < chance
             if watch:
-                outcome = change, chance, roll, accept, back.sigmoid()
-                watch(Move("dmala", flips, forth.sigmoid(), proposed, uniform, *outcome))
+                move = Move(
+                    "dmala",
+                    flip_energies,
+                    forward=forth.sigmoid(),
+                    proposed=proposed,
+                    site_draw=uniform,
+                    change=change,
+                    acceptance=chance,
+                    accept_draw=accept_draw,
+                    accepted=accept,
+                    reverse=back.sigmoid(),
+                )
+                watch(move)
             bits = torch.where(accept[:, None], moved, bits)
-            flips = torch.where(accept[:, None], moved_flips, flips)
+            flip_energies = torch.where(accept[:, None], moved_flip_energies, flip_energies)
             energy = torch.where(accept, moved_energy, energy)
-            book.add(bits, energy, accept)
-        return Chains(bits.bool()), book.path()
+            recorder.add(bits, energy, accept)
+        return Chains(bits.bool()), recorder.trajectory()
 
     def matrix(self, beta: float) -> Tensor:
         bits, energies, _ = every_state(self)
-        logits = precise(self.logits(self.measure(bits)[1], beta))
-        forth = independent_bits(logits * precise(1 - 2 * bits), bits)
-        gain = forth.T - beta * (energies - energies[:, None])
-        return staying((forth.minimum(gain) if self.tuning.corrected else forth).exp())
+        log_odds_of_one = precise(self.logits(self.measure(bits)[1], beta) * (1 - 2 * bits))
+        forth = log_odds_of_one @ precise(bits).T - softplus(log_odds_of_one).sum(1, keepdim=True)
+        back = forth.T - beta * (energies - energies[:, None])
+        return staying((forth.minimum(back) if self.tuning.corrected else forth).exp())

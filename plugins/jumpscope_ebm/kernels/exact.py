@@ -11,7 +11,7 @@ from jumpscope_ebm.energies.base import Energy, precise
 from jumpscope_ebm.energies.spins import Bernoulli
 from jumpscope_ebm.enumeration import Spectrum, bitstrings, require_few_bits
 from jumpscope_ebm.kernels.base import Kernel, Tuning
-from jumpscope_ebm.kernels.records import Betas, Chains, Path
+from jumpscope_ebm.kernels.records import Betas, Chains, Trajectory
 
 
 class Exact(Kernel):
@@ -48,9 +48,9 @@ class Exact(Kernel):
     def step(self, bits: Tensor, beta: float, index: int) -> Tensor:
         return self.draw(len(bits), beta, index)
 
-    def leg(self, chains: Chains, betas: Betas, first: int) -> tuple[Chains, Path]:
-        chains, path = super().leg(chains, betas, first)
-        return chains, replace(path, accepted=torch.ones_like(path.accepted))
+    def advance(self, chains: Chains, betas: Betas, first: int) -> tuple[Chains, Trajectory]:
+        chains, trajectory = super().advance(chains, betas, first)
+        return chains, replace(trajectory, accepted=torch.ones_like(trajectory.accepted))
 
     def matrix(self, beta: float) -> Tensor:
         law = self.spectrum.probabilities(beta)

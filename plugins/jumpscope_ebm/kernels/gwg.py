@@ -3,15 +3,20 @@
 d_i = (1 - 2 b_i) ∂E/∂b_i                 each flip's change of energy, to first order
 q(i | x) = softmax(-beta d / 2)_i
 accept with min(1, exp(-beta ΔE) q(i | x') / q(i | x))
+
+The softmax is kept unnormalised, as weights w = exp(-beta d / 2) with total W, so that a flip
+changes only the weights of the sites that it touches. The test is then
+
+    u w_i W' < exp(-beta ΔE) w'_i W        for a uniform u, with primes at the proposed state
 """
 
 import torch
 from torch import Tensor
 
 from jumpscope_ebm.energies.base import precise
-from jumpscope_ebm.kernels.base import LegKernel
+from jumpscope_ebm.kernels.base import MultiStepKernel
 from jumpscope_ebm.kernels.matrices import every_state, flip_matrix
-from jumpscope_ebm.kernels.records import Betas, Chains, Move, Path, Watch
+from jumpscope_ebm.kernels.records import Betas, Chains, Move, Trajectory, Watch
 from jumpscope_ebm.kernels.urn import Urn
 from jumpscope_ebm.kernels.walkers import Walker, walker
 
@@ -24,11 +29,11 @@ def _clipped_exp(logits: Tensor) -> Tensor:
     return logits.clamp_(-LOGIT_LIMIT, LOGIT_LIMIT).exp_()
 
 
-def proposal_weights(flips: Tensor, beta: float) -> Tensor:
-    return _clipped_exp(flips * (-beta / 2))
+def proposal_weights(flip_energies: Tensor, beta: float) -> Tensor:
+    return _clipped_exp(flip_energies * (-beta / 2))
 
 
-class GibbsWithGradients(LegKernel):
+class GibbsWithGradients(MultiStepKernel):
     """On a flat energy every flip is accepted, and the chain would alternate between states of
     even and odd parity for ever. So it stays put with a small chance, `tuning.laziness`."""
 
@@ -36,65 +41,69 @@ class GibbsWithGradients(LegKernel):
 
     def proposal(self, bits: Tensor, beta: float) -> Tensor:
         """q(i | x) [chains, n]."""
-        weights = proposal_weights(self.measure(bits)[1], beta)
-        return weights / weights.sum(1, keepdim=True)
+        return _normalised(proposal_weights(self.measure(bits)[1], beta))
 
-    def leg(
+    def advance(
         self, chains: Chains, betas: Betas, first: int, watch: Watch = None
-    ) -> tuple[Chains, Path]:
-        corrected, busy = self.tuning.corrected, 1 - self.tuning.laziness
+    ) -> tuple[Chains, Trajectory]:
+        corrected = self.tuning.corrected
         with walker(self, chains) as walk:
-            held, urn = chains.memo.extra if chains.memo else (betas[0], _urn(walk, betas[0]))
-            urn = urn.copy() if chains.memo else urn
+            if chains.cache:
+                urn_beta, urn = chains.cache.extra
+                urn = urn.copy()
+            else:
+                urn_beta, urn = betas[0], _urn(walk, betas[0])
             uniform = self.draws.uniform_steps("gwg", first, len(betas), 3, len(chains.bits), 1)
-            coarses, fines, rolls = uniform.type_as(urn.weights).unbind(1)
-            bars = rolls / busy  # A roll past `busy` is a lazy step.
-            slope = walk.flips.new_tensor(-held / 2)  # A tensor multiplies sooner than a number.
+            coarses, fines, accept_draws = uniform.type_as(urn.weights).unbind(1)
+            # Stretched, a draw is 1 or more on a lazy step, and otherwise uniform again.
+            accept_draws = accept_draws / (1 - self.tuning.laziness)
+            # Multiplying by a tensor is quicker than by a number, and summing by a product.
+            slope = walk.flip_energies.new_tensor(-urn_beta / 2)
             ones = urn.weights.new_ones(walk.reach, 1)
-            steps = zip(betas, coarses, fines, bars, bars < 1, strict=True)
-            for beta, coarse, fine, bar, awake in steps:
-                if beta != held:
-                    held, urn, slope = beta, _urn(walk, beta), slope.new_tensor(-beta / 2)
+            steps = zip(betas, coarses, fines, accept_draws, accept_draws < 1, strict=True)
+            for beta, coarse, fine, accept_draw, active in steps:
+                if beta != urn_beta:
+                    urn_beta, urn, slope = beta, _urn(walk, beta), slope.new_tensor(-beta / 2)
                 site, total = urn.draw(coarse, fine)
-                touched, flips, change = walk.peek(site)
+                touched, flip_energies, change = walk.peek(site)
                 before = urn.weights.gather(1, touched)
-                after = _clipped_exp(flips * slope).type_as(before)
+                after = _clipped_exp(flip_energies * slope).type_as(before)
                 total_after = torch.addmm(total, after - before, ones)
-                # q(i | x') / q(i | x) is back / forth; comparing products needs no division.
-                forth, back = before[:, :1] * total_after, after[:, :1] * total
-                gain = back.mul_((change * slope).exp_().square_())
-                accept = (forth * bar < gain) & awake if corrected else awake
+                forth = before[:, :1] * total_after
+                back = (after[:, :1] * total).mul_((change * slope).exp_().square_())
+                accept = (accept_draw * forth < back) & active if corrected else active
                 if watch:
-                    chance = (gain / forth.abs()).clamp(max=1) if corrected else bar**0
-                    test = change, busy * chance, busy * bar, accept
-                    draw = urn.position(site, coarse, fine)
-                    watch(_move(walk.flips, urn, touched, after, draw, test))
+                    ratio = back / forth.abs() if corrected else torch.ones_like(back)
+                    weights = urn.weights[:, : self.energy.bits]
+                    move = Move(
+                        "gwg",
+                        walk.flip_energies,
+                        forward=_normalised(weights),
+                        proposed=torch.zeros_like(chains.bits).scatter_(1, site, True),
+                        site_draw=urn.position(site, coarse, fine),
+                        change=change,
+                        acceptance=ratio.clamp(max=1),
+                        accept_draw=accept_draw,
+                        accepted=accept,
+                        reverse=_normalised(weights.scatter(1, touched, after)),
+                    )
+                    watch(move)
                 walk.settle(accept)
                 urn.replace(touched, before, torch.where(accept, after, before))
-            return walk.finish((held, urn))
+            return walk.finish((urn_beta, urn))
 
     def matrix(self, beta: float) -> Tensor:
         bits, energies, flipped = every_state(self)
         forth = precise(self.proposal(bits, beta))
-        gain = (-beta * (energies[flipped] - energies[:, None])).exp() * forth.gather(0, flipped)
-        moves = forth.minimum(gain) if self.tuning.corrected else forth
+        changes = energies[flipped] - energies[:, None]
+        back = (-beta * changes).exp() * forth.gather(0, flipped)
+        moves = forth.minimum(back) if self.tuning.corrected else forth
         return flip_matrix(moves * (1 - self.tuning.laziness), flipped)
 
 
 def _urn(walk: Walker, beta: float) -> Urn:
-    return Urn.of(proposal_weights(walk.flips, beta), walk.local)
+    return Urn.of(proposal_weights(walk.flip_energies, beta), walk.local)
 
 
-def _move(
-    flips: Tensor,
-    urn: Urn,
-    touched: Tensor,
-    after: Tensor,
-    draw: Tensor,
-    test: tuple[Tensor, Tensor, Tensor, Tensor],
-) -> Move:
-    """One step's numbers, for the inspector."""
-    weights = urn.weights[:, : flips.shape[1]]
-    forward, reverse = (w / w.sum(1, True) for w in (weights, weights.scatter(1, touched, after)))
-    proposed = torch.zeros_like(weights, dtype=torch.bool).scatter_(1, touched[:, :1], True)
-    return Move("gwg", flips, forward, proposed, draw, *test, reverse)
+def _normalised(weights: Tensor) -> Tensor:
+    return weights / weights.sum(1, keepdim=True)

@@ -27,12 +27,6 @@ def flip_matrix(moves: Tensor, flipped: Tensor) -> Tensor:
     return staying(moves.new_zeros(len(moves), len(moves)).scatter_(1, flipped, moves))
 
 
-def independent_bits(logits: Tensor, targets: Tensor) -> Tensor:
-    """log P [from, to] of the bits `targets` [to, n], given their log odds [from, n]."""
-    logits, targets = precise(logits), precise(targets)
-    return logits @ targets.T - torch.logaddexp(logits, torch.zeros_like(logits)).sum(1, True)
-
-
 def staying(matrix: Tensor) -> Tensor:
     """With whatever is missing from each row put on the diagonal."""
     return matrix + (1 - matrix.sum(1)).clamp(min=0).diag()
@@ -50,6 +44,7 @@ def _second_eigenvalue(matrix: Tensor) -> float:
 
     An eigensolver can fail to converge on the many repeated eigenvalues that kernels have.
     """
+    # Each squaring is rescaled, and its tiniest entries dropped, since denormals are slow.
     power, log_rate = matrix - matrix.mean(0), 0.0
     for squarings in range(44):
         if (size := float(power.abs().max())) == 0:

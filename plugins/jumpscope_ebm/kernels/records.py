@@ -1,4 +1,4 @@
-"""What kernels take and give: the chains' states, the path they took, and one move in full."""
+"""What kernels take and give: the chains' states, their trajectory, and one move in full."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,18 +12,18 @@ from jumpscope.kit.draws import Draws
 from jumpscope_ebm.energies.base import widest
 from jumpscope_ebm.enumeration import place_values
 
-R = TypeVar("R", "Path", "Move")
+R = TypeVar("R", "Trajectory", "Move")
 
 COUNTED_BITS = 12
-"""Up to this size a path names each state that it visits."""
+"""Up to this size a trajectory names each state that it visits."""
 
 
 @dataclass(frozen=True)
 class Chains:
-    """`bits` [chains, n] as booleans. `memo` is a kernel's own working data, and may be dropped."""
+    """`bits` [chains, n] as booleans. `cache` is a kernel's working data, and may be dropped."""
 
     bits: Tensor
-    memo: Any = None
+    cache: Any = None
 
     @classmethod
     def apart(cls, count: int, bits: int, draws: Draws) -> "Chains":
@@ -36,8 +36,8 @@ class Chains:
 
 
 @dataclass(frozen=True)
-class Path:
-    """The chains after each step of a leg. All are [steps, chains].
+class Trajectory:
+    """The chains after each step of a stretch. All are [steps, chains].
 
     `ones` counts set bits, `flips` changed bits, and `states` holds each bitstring's index. A
     kernel that proposes one site at a time names it in `sites`.
@@ -51,22 +51,27 @@ class Path:
     sites: Tensor | None = None
 
     @classmethod
-    def of(cls, energies: Tensor, probed: Tensor, accepted: Tensor, flips: Tensor) -> "Path":
+    def of(cls, energies: Tensor, probed: Tensor, accepted: Tensor, flips: Tensor) -> "Trajectory":
         """`probed` [steps, chains, 1 or 2] is the bits times `probes`."""
         states = probed[..., 1].round().long() if probed.shape[-1] > 1 else None
         return cls(energies, probed[..., 0], accepted, flips, states)
 
-    def fetched(self) -> "Path":
+    def fetched(self) -> "Trajectory":
         """On the CPU, with the energies in float64."""
-        path = _on_host(self, lambda tensor: tensor)
-        return replace(path, energies=path.energies.double())
+        trajectory, _ = fetch(self)
+        return replace(trajectory, energies=trajectory.energies.double())
 
 
-def _on_host(record: R, part: Callable[[Tensor], Tensor]) -> R:
-    """With `part` of each of its tensors, fetched in one transfer."""
-    parts = {name: part(value) for name, value in vars(record).items() if torch.is_tensor(value)}
-    fetched: dict[str, Any] = dict(zip(parts, to_host(*parts.values()), strict=True))
-    return replace(record, **fetched)
+def _tensors(record: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if torch.is_tensor(value)}
+
+
+def fetch(record: R, *others: Tensor) -> tuple[R, list[Tensor]]:
+    """The record and the other tensors on the CPU, in one transfer."""
+    fields = _tensors(record)
+    arrived = to_host(*fields.values(), *others)
+    fields = dict(zip(fields, arrived, strict=False))
+    return replace(record, **fields), arrived[len(fields) :]
 
 
 def probes(like: Tensor) -> Tensor:
@@ -84,8 +89,8 @@ def running_total(start: Tensor, changes: Tensor) -> Tensor:
     return torch.cat([start[None].to(wide), changes.to(wide)]).cumsum(0)[1:]
 
 
-class Logbook:
-    """Builds a `Path` from whole states, step by step."""
+class Recorder:
+    """Builds a `Trajectory` from whole states, step by step."""
 
     def __init__(self, bits: Tensor) -> None:
         self._bits = bits
@@ -99,21 +104,22 @@ class Logbook:
         accepted = flips > 0 if accepted is None else accepted
         self._rows.append((energy, bits @ self._probes, accepted, flips))
 
-    def path(self) -> Path:
-        return Path.of(*(torch.stack(column) for column in zip(*self._rows, strict=True)))
+    def trajectory(self) -> Trajectory:
+        return Trajectory.of(*(torch.stack(column) for column in zip(*self._rows, strict=True)))
 
 
 @dataclass(frozen=True)
 class Move:
     """One step's numbers, for every chain or, after `of`, for one.
 
-    By site [n]: `flips` are the flip energies that the kernel went by, `forward` each site's
-    chance of being proposed, `proposed` those that were, and `reverse` the chances from the
-    proposed state. The rest are single numbers, but `site_draw` is by site if each has its own.
+    By site [n]: the `flip_energies` that the kernel went by, each site's `forward` chance of being
+    proposed, those that were `proposed`, and the `reverse` chances from the proposed state. The
+    rest are single numbers, but `site_draw` is by site if each has its own. The proposal changes
+    the energy by `change`, and is `accepted` if `accept_draw` is below `acceptance`.
     """
 
     rule: Literal["gwg", "dmala", "gibbs", "block"]
-    flips: Tensor
+    flip_energies: Tensor
     forward: Tensor
     proposed: Tensor
     site_draw: Tensor
@@ -123,6 +129,11 @@ class Move:
     accepted: Tensor
     reverse: Tensor | None = None
 
+    @property
+    def lazy(self) -> bool:
+        """Whether the chain stays put with no test, which GWG marks by a draw of 1 or more."""
+        return bool(self.accept_draw >= 1)
+
     def log_chance(self, chances: Tensor) -> float:
         """log q of the proposed flips under `forward` or `reverse`, for one chain."""
         each = chances.double()
@@ -130,7 +141,7 @@ class Move:
         return float(each[self.proposed].log().sum() + spared)
 
     def of(self, chain: int) -> "Move":
-        return _on_host(self, lambda tensor: tensor[chain].clone())
+        return replace(self, **{name: rows[chain].clone() for name, rows in _tensors(self).items()})
 
 
 Watch: TypeAlias = Callable[[Move], None] | None

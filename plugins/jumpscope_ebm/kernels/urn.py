@@ -38,8 +38,8 @@ class Urn:
         if self.sums is not None:
             chains, groups = self.sums.shape
             self._groups = self.weights.view(chains * groups, -1)
-            self._firsts = torch.arange(chains, device=self.sums.device)[:, None] * groups
-            self._shift = self._firsts.new_tensor(self.shift)
+            self._first_groups = torch.arange(chains, device=self.sums.device)[:, None] * groups
+            self._shift = self._first_groups.new_tensor(self.shift)
 
     def copy(self) -> "Urn":
         sums = None if self.sums is None else self.sums.clone()
@@ -48,11 +48,11 @@ class Urn:
     def draw(self, coarse: Tensor, fine: Tensor) -> tuple[Tensor, Tensor]:
         """A site and the total weight, from two uniform numbers. All are [chains, 1]."""
         if self.sums is None:
-            cumulative = self.weights.cumsum(1)
-            total = cumulative[:, -1:]
-            return torch.searchsorted(cumulative, coarse * total, right=True), total
+            return _invert(self.weights, coarse)
         group, total = _invert(self.sums, coarse)
-        within, _ = _invert(self._groups.index_select(0, (group + self._firsts).view(-1)), fine)
+        within, _ = _invert(
+            self._groups.index_select(0, (group + self._first_groups).view(-1)), fine
+        )
         return within.add_(group, alpha=1 << self.shift), total
 
     def position(self, site: Tensor, coarse: Tensor, fine: Tensor) -> Tensor:
@@ -71,8 +71,7 @@ class Urn:
 
 
 def _invert(weights: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
-    """On short rows, counting the sums below the draw is quicker than searching them."""
+    """Where `uniform` falls along each row's cumulative weights, and the row's total."""
     cumulative = weights.cumsum(1)
     total = cumulative[:, -1:]
-    below = torch.le(cumulative, uniform * total, out=torch.empty_like(cumulative))
-    return below.sum(1, keepdim=True).long(), total
+    return torch.searchsorted(cumulative, uniform * total, right=True), total

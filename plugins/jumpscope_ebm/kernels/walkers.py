@@ -15,36 +15,37 @@ from torch import Tensor
 
 from jumpscope_ebm.energies.base import Energy
 from jumpscope_ebm.energies.graph import Graph
-from jumpscope_ebm.kernels.base import LegKernel
-from jumpscope_ebm.kernels.records import Chains, Path, probes, running_total
+from jumpscope_ebm.kernels.base import MultiStepKernel
+from jumpscope_ebm.kernels.records import Chains, Trajectory, probes, running_total
 
 TABLE_ENTRIES = 2**23
 """A graph whose table of neighbours would be larger than this goes through autograd."""
 
 
 @dataclass(frozen=True)
-class Memo:
-    """`energy` [chains], `flips` [chains, n], and whatever else the kernel keeps."""
+class WalkerCache:
+    """`energy` [chains], `flip_energies` [chains, n], and whatever else the kernel keeps."""
 
     energy: Tensor
-    flips: Tensor
+    flip_energies: Tensor
     extra: Any = None
 
 
 class Walker(ABC):
-    """A working copy of some chains: `spins` and `flips` are [chains, n], and change in place."""
+    """A working copy of some chains. `spins` and `flip_energies` [chains, n] change in place."""
 
     local: ClassVar[bool] = False
     """Whether a flip touches only its neighbours."""
     reach: int
     """How many sites a flip touches."""
 
-    def __init__(self, kernel: LegKernel, chains: Chains) -> None:
+    def __init__(self, kernel: MultiStepKernel, chains: Chains) -> None:
         bits = chains.bits.to(kernel.energy.dtype)
-        if chains.memo:
-            self._start, self.flips = chains.memo.energy, chains.memo.flips.clone()
+        if chains.cache:
+            self._start_energy = chains.cache.energy
+            self.flip_energies = chains.cache.flip_energies.clone()
         else:
-            self._start, self.flips = kernel.measure(bits)
+            self._start_energy, self.flip_energies = kernel.measure(bits)
         self._probes = probes(bits)
         self._probed = bits @ self._probes
         self.spins = bits.mul_(-2).add_(1)
@@ -66,18 +67,15 @@ class Walker(ABC):
         self.spins.scatter_(1, site, spin.addcmul(spin, accept, value=-2))
         self._steps.append((site, spin, change, accept))
 
-    def finish(self, extra: Any = None) -> tuple[Chains, Path]:
-        site, spin, change, accept = (
-            torch.stack(c)[..., 0] for c in zip(*self._steps, strict=True)
-        )
-        energies = running_total(self._start, torch.where(accept, change, 0))
-        # Flipping a spin of +1 sets its bit.
-        probed = self._probed + (
-            torch.embedding(self._probes, site) * (spin * accept)[..., None]
-        ).cumsum(0)
-        memo = Memo(energies[-1].clone(), self.flips, extra)
-        path = replace(Path.of(energies, probed, accept, accept), sites=site)
-        return Chains(self.spins < 0, memo), path
+    def finish(self, extra: Any = None) -> tuple[Chains, Trajectory]:
+        columns = zip(*self._steps, strict=True)
+        site, spin, change, accept = (torch.stack(column)[..., 0] for column in columns)
+        energies = running_total(self._start_energy, torch.where(accept, change, 0))
+        bit_changes = (spin * accept)[..., None]  # Flipping a spin of +1 sets its bit.
+        probed = self._probed + (torch.embedding(self._probes, site) * bit_changes).cumsum(0)
+        cache = WalkerCache(energies[-1].clone(), self.flip_energies, extra)
+        trajectory = replace(Trajectory.of(energies, probed, accept, accept), sites=site)
+        return Chains(self.spins < 0, cache), trajectory
 
 
 class GraphWalker(Walker):
@@ -85,7 +83,7 @@ class GraphWalker(Walker):
 
     local = True
 
-    def __init__(self, kernel: LegKernel, chains: Chains, graph: Graph) -> None:
+    def __init__(self, kernel: MultiStepKernel, chains: Chains, graph: Graph) -> None:
         super().__init__(kernel, chains)
         self._neighbours = graph.topology.neighbourhoods
         self._couplings = graph.neighbourhood_couplings
@@ -96,7 +94,7 @@ class GraphWalker(Walker):
     def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         row = site.view(-1)
         touched = self._neighbours.index_select(0, row)
-        spins, before = self.spins.gather(1, touched), self.flips.gather(1, touched)
+        spins, before = self.spins.gather(1, touched), self.flip_energies.gather(1, touched)
         spin, change = spins[:, :1], before[:, :1]
         couplings = self._couplings.index_select(0, row).mul_(spin)
         after = (before * self._signs).addcmul_(couplings, spins, value=4)
@@ -105,46 +103,46 @@ class GraphWalker(Walker):
 
     def settle(self, accept: Tensor) -> None:
         site, spin, change, touched, before, after = self._peeked
-        self.flips.scatter_(1, touched, torch.where(accept, after, before))
+        self.flip_energies.scatter_(1, touched, torch.where(accept, after, before))
         self._flip(site, spin, change, accept)
 
 
 class TaylorWalker(Walker):
     """Flip energies from the gradient at the proposed state, unless `gradients` is off."""
 
-    def __init__(self, kernel: LegKernel, chains: Chains, gradients: bool) -> None:
+    def __init__(self, kernel: MultiStepKernel, chains: Chains, gradients: bool) -> None:
         super().__init__(kernel, chains)
         self._energy: Energy = kernel.energy
         self._gradients = gradients
-        self._now = self._energy((1 - self.spins) / 2)
+        self._current = self._energy((1 - self.spins) / 2)
         self.reach = self._energy.bits
         self._sites = torch.arange(self.reach, device=self.spins.device)
 
     def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         spin = self.spins.gather(1, site)
         bits = (1 - self.spins.scatter(1, site, -spin)) / 2
-        energy, flips = (
-            self._energy.taylor(bits) if self._gradients else (self._energy(bits), self.flips)
-        )
-        change = (energy - self._now)[:, None]
-        self._peeked = site, spin, change, energy, flips
+        if self._gradients:
+            energy, flip_energies = self._energy.taylor(bits)
+        else:
+            energy, flip_energies = self._energy(bits), self.flip_energies
+        change = (energy - self._current)[:, None]
+        self._peeked = site, spin, change, energy, flip_energies
         touched = (site + self._sites) % len(self._sites)
-        return touched, flips.gather(1, touched), change
+        return touched, flip_energies.gather(1, touched), change
 
     def settle(self, accept: Tensor) -> None:
-        site, spin, change, energy, flips = self._peeked
-        self.flips = torch.where(accept, flips, self.flips)
-        self._now = torch.where(accept[:, 0], energy, self._now)
+        site, spin, change, energy, flip_energies = self._peeked
+        self.flip_energies = torch.where(accept, flip_energies, self.flip_energies)
+        self._current = torch.where(accept[:, 0], energy, self._current)
         self._flip(site, spin, change, accept)
 
 
 @contextmanager
-def walker(kernel: LegKernel, chains: Chains, gradients: bool = True) -> Iterator[Walker]:
+def walker(kernel: MultiStepKernel, chains: Chains, gradients: bool = True) -> Iterator[Walker]:
     graph = kernel.graph
     if graph and graph.topology.sites * graph.topology.reach <= TABLE_ENTRIES:
-        with (
-            torch.inference_mode()
-        ):  # A step is some forty tiny operations; this makes each cheaper.
+        # A step is dozens of tiny operations, and this makes each cheaper.
+        with torch.inference_mode():
             yield GraphWalker(kernel, chains, graph)
     else:
         yield TaylorWalker(kernel, chains, gradients)

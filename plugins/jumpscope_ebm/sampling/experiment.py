@@ -10,12 +10,12 @@ from typing import Any
 
 from jumpscope.api import Experiment, Explanation, InputError, Selection, Shown
 from jumpscope_ebm.diagnostics import Floats, arviz
+from jumpscope_ebm.display.pictures import as_text
 from jumpscope_ebm.energies.spins import Bernoulli
 from jumpscope_ebm.files.problems import resembles_problem
 from jumpscope_ebm.kernels.base import REFRESH, Tuning
 from jumpscope_ebm.kernels.exact import Exact
 from jumpscope_ebm.kernels.records import COUNTED_BITS, Chains
-from jumpscope_ebm.pictures import as_text
 from jumpscope_ebm.sampling import explanation, figures, layout
 from jumpscope_ebm.sampling.focus import STAGES, Focus
 from jumpscope_ebm.sampling.params import COMPARISONS, PRESETS, PROPOSING, SWEEPS, SampleParams
@@ -100,19 +100,25 @@ class Sample(Experiment[SampleParams, Walk]):
         end = state.done + transitions
         index += self.stages - 1 - state.phase  # The step that completes the next transition.
         while state.done < end:
-            stop = min(end, state.done + (1 if state.forced else REFRESH))
+            before, stop = state, min(end, state.done + (1 if state.forced else REFRESH))
             if state.done < state.counted_from:
                 stop = min(stop, state.counted_from)
-            before, betas = state, self.schedule.betas(state.done, stop - state.done)
-            for chains, leg in self.kernel.run(before.chains, betas, before.done):
-                own, path = betas[state.done - before.done :], leg.fetched()
-                steps = range(index, index + self.stages * len(path.energies), self.stages)
-                state = state.extended(chains, path, self.kernel, own, self.law)
-                state, index = state.stamped(path, steps), steps.stop
+            state = self._transitions(state, index, stop - state.done)
+            index += self.stages * (stop - before.done)
             if before.forced:
                 chains = before.forced.imposed(before.chains, state.chains, not self.kernel.sweeps)
                 state = replace(state, chains=chains, forced=None, flipped_at=before.flipped_at)
         return replace(state, phase=phase)
+
+    def _transitions(self, state: Walk, index: int, count: int) -> Walk:
+        """Wholly inside or outside the burn-in. The first ends at the timeline's step `index`."""
+        betas = self.schedule.betas(state.done, count)
+        for chains, on_device in self.kernel.run(state.chains, betas, state.done):
+            trajectory, taken = on_device.fetched(), len(on_device.energies)
+            steps = range(index, index + self.stages * taken, self.stages)
+            state = state.extended(chains, trajectory, self.kernel, betas, self.law)
+            state, index, betas = state.stamped(trajectory, steps), steps.stop, betas[taken:]
+        return state
 
     def adopt(self, state: Walk, index: int) -> Walk:
         if state.chains.bits.shape != (self.chains, self.energy.bits):

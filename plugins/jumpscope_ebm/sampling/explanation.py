@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from jumpscope.api import Explanation, Formula, Term
+from jumpscope_ebm.display.numerals import signed
 from jumpscope_ebm.kernels.records import Move
-from jumpscope_ebm.pictures import signed
 from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, REVERSE, Focus
-from jumpscope_ebm.tally import ENERGY
+from jumpscope_ebm.sampling.tally import ENERGY
 
 NAMED_SITES = 4096
 EQUALS, TIMES = Term("=", "="), Term(r"\times", "×")
@@ -68,7 +68,7 @@ def _flip_chance(move: Move, site: int) -> float:
 
 def _conditional(focus: Focus, move: Move) -> Formula:
     site = _site(focus, move)
-    change = float(move.change if move.rule == "gibbs" else move.flips[site])
+    change = float(move.change if move.rule == "gibbs" else move.flip_energies[site])
     flipped = bool(move.proposed[site] and move.accepted)
     meaning = "The flip's change of energy, given all the other bits."
     terms = [
@@ -92,16 +92,19 @@ def _proposed(move: Move) -> str:
 def _metropolis(focus: Focus, move: Move) -> Formula:
     assert move.reverse is not None
     about = "The chance that the proposal passes the test."
-    chance = Term("A", signed(focus.trial(move).chance), about, ACCEPTANCE)
+    chance = Term("A", signed(float(move.acceptance)), about, ACCEPTANCE)
     forth, back = move.log_chance(move.forward), move.log_chance(move.reverse)
-    gain = _exp(-focus.beta * float(move.change))
+    boltzmann = _exp(-focus.beta * float(move.change))
     ways = f"The chance of proposing the way back, {_exp(back)}, over that of this, {_exp(forth)}."
     # The reverse proposal has a panel only in slow motion.
     energy_panel, ways_panel = (REVERSE, REVERSE) if focus.slow else (GRADIENT, PROPOSAL)
     test = [
         Term(r"\min(1,", "min(1,"),
         Term(
-            r"e^{-\beta \Delta E}", gain, "How much likelier the proposed state is.", energy_panel
+            r"e^{-\beta \Delta E}",
+            boltzmann,
+            "How much likelier the proposed state is.",
+            energy_panel,
         ),
         TIMES,
         Term(r"q_\mathrm{back} / q", _exp(back - forth), ways, ways_panel),
@@ -109,25 +112,24 @@ def _metropolis(focus: Focus, move: Move) -> Formula:
     ]
     if not focus.kernel.tuning.corrected:
         test = [Term("1", "1", "No test is made.")]
-    note = f"Chain {focus.chain + 1}'s next move: {_proposed(move)} {_outcome(focus, move)}"
+    note = f"Chain {focus.chain + 1}'s next move: {_proposed(move)} {_outcome(move)}"
     return Formula([chance, EQUALS, *test], note)
 
 
-def _outcome(focus: Focus, move: Move) -> str:
+def _outcome(move: Move) -> str:
     if move.accepted:
         return "accepted"
-    return "skipped by laziness" if focus.trial(move).skipped else "refused"
+    return "skipped by laziness" if move.lazy else "refused"
 
 
 def _second_draw(focus: Focus, move: Move) -> str:
     """The inspector's bar holds the draw that proposes; this tells of the one that tests."""
-    trial = focus.trial(move)
-    if trial.skipped:
+    if move.lazy:
         return "The draw proposes; this step was lazy, so nothing flipped."
     if not focus.kernel.tuning.corrected:
         return "The draw proposes, and with no test that is accepted."
     side = "below A: accepted" if move.accepted else "above A: refused"
-    return f"The draw proposes; a second, {trial.draw:.2f}, is {side}."
+    return f"The draw proposes; a second, {float(move.accept_draw):.2f}, is {side}."
 
 
 def explain(focus: Focus) -> Explanation | None:

@@ -6,8 +6,8 @@ from jumpscope.api import Axis, Bars, Heatmap, Layer, Lines, Message, Plot, Rule
 from jumpscope_ebm.diagnostics import Floats
 from jumpscope_ebm.sampling.figures import transitions
 from jumpscope_ebm.sampling.focus import Focus
+from jumpscope_ebm.sampling.tally import MARKS, noise_floor, total_variation
 from jumpscope_ebm.sampling.traces import BURNING_IN
-from jumpscope_ebm.tally import MARKS, distance, noise_floor
 
 BARS = 64
 NAMED_BITS = 4
@@ -60,7 +60,7 @@ def distances(focus: Focus, law: Floats) -> View:
         Lines(MARKS[: len(found)], found, label="chains"),
     ]
     if not focus.kernel.tuning.corrected and (known := transitions(focus.kernel, focus.beta)):
-        bias = distance(known[1].stationary.numpy(), law)
+        bias = total_variation(known[1].stationary.numpy(), law)
         layers.append(Rule(y=bias, label="its limit", colour="warning"))
     low = max(float(floor[-1]) / 3, 1e-6)
     across = Axis("transitions", (1, reach), log=True)

@@ -7,12 +7,12 @@ from torch import Tensor
 
 from jumpscope.api import Notice, Table
 from jumpscope_ebm.diagnostics import Floats
+from jumpscope_ebm.display.numerals import give_or_take, signed
 from jumpscope_ebm.files.problems import Problem
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.matrices import MATRIX_BITS, Mixing, mixing
-from jumpscope_ebm.pictures import give_or_take, signed
 from jumpscope_ebm.sampling.focus import Focus
-from jumpscope_ebm.tally import ENERGY, distance
+from jumpscope_ebm.sampling.tally import ENERGY, total_variation
 
 QUANTITIES = "energy", "magnetisation"
 FAR_APART = 2.0
@@ -60,7 +60,7 @@ def report(focus: Focus, law: Floats | None) -> dict[str, float]:
     if isinstance(focus.energy, Problem):
         found[f"best_{focus.energy.objective}"] = focus.energy.sign * lowest
     if law is not None and tally.visits is not None:
-        found["distance"] = distance(tally.visits, law)
+        found["distance"] = total_variation(tally.visits, law)
     if known := transitions(focus.kernel, focus.beta):
         found["spectral_gap"] = known[1].gap
     return found

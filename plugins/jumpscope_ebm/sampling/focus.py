@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from jumpscope.api import Selection
+from jumpscope.kit.arrays import to_host
 from jumpscope_ebm.diagnostics import Estimate, Floats, estimate
-from jumpscope_ebm.energies.base import Energy, Solution, precise
+from jumpscope_ebm.display.pictures import drawable
+from jumpscope_ebm.energies.base import Energy, Solution
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.exact import Exact
-from jumpscope_ebm.kernels.records import Move
+from jumpscope_ebm.kernels.records import Move, fetch
 from jumpscope_ebm.sampling.schedule import Schedule
 from jumpscope_ebm.sampling.walk import Walk
 from jumpscope_ebm.truth import Truth
@@ -25,18 +26,6 @@ STAGES = GRADIENT, PROPOSAL, REVERSE, ACCEPTANCE = (
     "Acceptance",
 )
 """The parts of a step in slow motion, which are also the titles of their panels."""
-
-
-class Trial(NamedTuple):
-    """The test of a proposal, which is taken if `draw` is below `chance`."""
-
-    chance: float
-    draw: float
-
-    @property
-    def skipped(self) -> bool:
-        """A lazy step stays put, whatever was proposed."""
-        return self.draw >= 1
 
 
 @dataclass(frozen=True)
@@ -79,14 +68,31 @@ class Focus:
         return self.walk.chains.bits[self.chain].to(self.energy.dtype)
 
     @cached_property
+    def _on_host(self) -> tuple[Move | None, list[Tensor]]:
+        """What a frame needs from the device, in one transfer."""
+        chains = self.walk.chains
+        bits = chains.bits.to(self.energy.dtype)
+        now = torch.stack([self.kernel.measure(bits)[0], 1 - 2 * bits.mean(1)])
+        tensors = now, drawable(chains.bits)
+        move = self.kernel.inspect(chains, self.beta, self.walk.done, self.chain)
+        return (None, to_host(*tensors)) if move is None else fetch(move, *tensors)
+
+    @property
     def move(self) -> Move | None:
         """The selected chain's next transition, worked out by the kernel itself."""
-        return self.kernel.inspect(self.walk.chains, self.beta, self.walk.done, self.chain)
+        return self._on_host[0]
 
-    def trial(self, move: Move) -> Trial:
-        """GWG's one draw decides both laziness and the test; this is the test's share of it."""
-        busy = 1 - self.kernel.tuning.laziness if move.rule == "gwg" else 1
-        return Trial(float(move.acceptance) / busy, float(move.accept_draw) / busy)
+    @property
+    def now(self) -> Floats:
+        """Each chain's energy and magnetisation [2, chains]."""
+        _, (now, _) = self._on_host
+        return now.double().numpy()
+
+    @property
+    def first_chains(self) -> Tensor:
+        """The bits [few, n] of as many chains as can be drawn."""
+        _, (_, bits) = self._on_host
+        return bits
 
     @property
     def had_time(self) -> bool:
@@ -96,13 +102,6 @@ class Focus:
 
     def reached(self, stage: str) -> bool:
         return not self.slow or self.walk.phase >= STAGES.index(stage)
-
-    @cached_property
-    def now(self) -> Floats:
-        """Each chain's energy and magnetisation [2, chains]."""
-        bits = self.walk.chains.bits.to(self.energy.dtype)
-        parts = self.kernel.measure(bits)[0], 1 - 2 * bits.mean(1)
-        return precise(torch.stack(parts)).numpy()
 
     @cached_property
     def estimates(self) -> list[Estimate]:
@@ -116,10 +115,10 @@ class Focus:
         if not self.schedule.anneals:
             return counted.estimates
         return [
-            whole._replace(mean=float(values.mean()), error=_spread(values))
+            whole._replace(mean=float(values.mean()), error=_standard_error(values))
             for whole, values in zip(counted.estimates, self.now, strict=True)
         ]
 
 
-def _spread(values: Floats) -> float:
+def _standard_error(values: Floats) -> float:
     return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else np.inf

@@ -7,13 +7,13 @@ from itertools import combinations
 
 from jumpscope.api import Panel, Shown
 from jumpscope_ebm.diagnostics import Floats
+from jumpscope_ebm.display.numerals import signed
 from jumpscope_ebm.files.problems import Problem
 from jumpscope_ebm.kernels.matrices import MATRIX_BITS
-from jumpscope_ebm.pictures import signed
 from jumpscope_ebm.sampling import explanation, few_bits, figures, moves, traces
 from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, REVERSE, STAGES, Focus
 from jumpscope_ebm.sampling.params import SampleParams
-from jumpscope_ebm.tally import ENERGY, MAGNETISATION
+from jumpscope_ebm.sampling.tally import ENERGY, MAGNETISATION
 
 CHAINS, ENERGIES, MAGNETISATIONS = "Chains", "Energy", "Magnetisation"
 HISTOGRAM, LOWEST, TAYLOR = "Energy histogram", "Lowest state", "Taylor against true"

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Axis, Bars, Colour, Images, Lines, Message, Plot, Rule, Scatter, View
+from jumpscope.kit.arrays import to_host
 from jumpscope.kit.draws import Draws
+from jumpscope_ebm.display.pictures import as_pictures, first_few
 from jumpscope_ebm.kernels.records import Move
 from jumpscope_ebm.partition import uniform_bits
-from jumpscope_ebm.pictures import as_pictures, first_few
 from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, STAGES, Focus
 from jumpscope_ebm.sampling.walk import NEVER
 
@@ -23,7 +24,7 @@ BACKGROUND_DOTS = 80
 def chains(focus: Focus) -> Images:
     """In slow motion only a few, with the selected chain's proposed flips ringed."""
     most = 64 if focus.energy.bits <= 100 else 16
-    shape, bits = focus.energy.shape, focus.walk.chains.bits
+    shape, bits = focus.energy.shape, focus.first_chains
     pixels = first_few(bits, shape, max(4, focus.chain + 1) if focus.slow else most)
     ringed = None
     if focus.slow and focus.move and focus.reached(PROPOSAL) and focus.chain < len(pixels):
@@ -46,9 +47,9 @@ def stage(focus: Focus, name: str) -> View:
     if not focus.reached(name):
         return Message(f"Stage {STAGES.index(name) + 1} of {len(STAGES)} is still to come.")
     if name == ACCEPTANCE:
-        return _acceptance(focus, move)
+        return _acceptance(move)
     if name == GRADIENT:
-        return _by_site(focus, move, move.flips, "flip energy", "signed")
+        return _by_site(focus, move, move.flip_energies, "flip energy", "signed")
     chances = move.forward if name == PROPOSAL else move.reverse
     assert chances is not None, "only kernels with a reverse proposal run in slow motion"
     return _by_site(focus, move, chances, "chance", "linear")
@@ -81,13 +82,12 @@ def _by_site(
     )
 
 
-def _acceptance(focus: Focus, move: Move) -> View:
-    chance, draw = trial = focus.trial(move)
-    if trial.skipped:
+def _acceptance(move: Move) -> View:
+    if move.lazy:
         return Message("A lazy step: now and then the chain stays put, with no test.")
     verdict: tuple[str, Colour] = ("accepted", "green") if move.accepted else ("refused", "red")
-    bar = Bars([chance], label=verdict[0], colour=verdict[1], numbered=True)
-    layers = [bar, Rule(y=draw, label="the draw", colour="amber")]
+    bar = Bars([float(move.acceptance)], label=verdict[0], colour=verdict[1], numbered=True)
+    layers = [bar, Rule(y=float(move.accept_draw), label="the draw", colour="amber")]
     return Plot(layers, Axis(limits=(-1, 1), ticks=["A"]), Axis("chance", (0, 1.1)))
 
 
@@ -108,14 +108,14 @@ def taylor(focus: Focus) -> Plot:
     """A dot a flip: the selected chain's, and behind them other chains' if there is room."""
     energy = focus.energy
     dots = min(max(TAYLOR_WORK // energy.width, 8), 256)
-    sites = torch.arange(0, energy.bits, -(-energy.bits // dots), device=focus.bits.device)
+    sites = torch.arange(0, energy.bits, math.ceil(energy.bits / dots), device=focus.bits.device)
     count = min(dots // len(sites), 1 + BACKGROUND_DOTS // len(sites))
     shown = torch.cat([focus.bits[None], focus.walk.chains.bits[: count - 1].to(energy.dtype)])
     # States that never change help to set the axes, which then hold still as the chains move.
     fixed = uniform_bits(energy, Draws(0, focus.bits.device), count, "axes")
     states = torch.cat([shown, fixed.to(energy.dtype)])
     true = torch.stack([energy.flip_energies(bits, sites) for bits in states])
-    guessed = energy.taylor(states)[1][:, sites]
+    true, guessed = to_host(true, energy.taylor(states)[1][:, sites])
     reach = float(torch.cat([true, guessed]).abs().max()) or 1.0
     reach = 2.0 ** (math.ceil(2 * math.log2(1.02 * reach)) / 2)
     ends, others = (-reach, reach), slice(1, len(shown))

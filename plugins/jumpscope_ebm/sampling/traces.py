@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from jumpscope.api import Axis, Histogram, Layer, Lines, Message, Plot, Rule, Scatter, View
-from jumpscope_ebm.diagnostics import Floats, naive_error
-from jumpscope_ebm.pictures import give_or_take, level_edges, round_limits, shares_in, signed
+from jumpscope_ebm.diagnostics import Floats, autocorrelation_error
+from jumpscope_ebm.display.axes import level_edges, round_limits, shares_in
+from jumpscope_ebm.display.numerals import give_or_take, signed
 from jumpscope_ebm.sampling.figures import FAR_APART, QUANTITIES
 from jumpscope_ebm.sampling.focus import Focus
-from jumpscope_ebm.tally import ENERGY, MAGNETISATION
+from jumpscope_ebm.sampling.tally import ENERGY, MAGNETISATION
 
 CHAINS_DRAWN = 16
 CHAINS_STRESSED = 8
@@ -79,7 +80,7 @@ def verdict(focus: Focus, quantity: int) -> str:
     truly = "" if math.isnan(exact) else f"; exactly {signed(round(exact, 9), 4)}"
     if _far_apart(focus, quantity) and not math.isnan(exact):
         alone = counted.block_means(quantity)[:, [focus.chain]]
-        claim = give_or_take(float(alone.mean()), naive_error(alone))
+        claim = give_or_take(float(alone.mean()), autocorrelation_error(alone))
         return f"Chain {focus.chain + 1} alone claims {claim}{truly}."
     return f"Mean {give_or_take(found.mean, found.error)}{truly}."
 

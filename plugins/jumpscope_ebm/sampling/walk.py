@@ -1,4 +1,4 @@
-"""The state of `ebm.sample`, and how each leg of the chains adds to it."""
+"""The state of `ebm.sample`, and how each stretch of steps adds to it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,8 @@ from torch import Tensor
 
 from jumpscope_ebm.diagnostics import Floats
 from jumpscope_ebm.kernels.base import Kernel
-from jumpscope_ebm.kernels.records import Chains, Path
-from jumpscope_ebm.tally import Tally, Trace, observe
+from jumpscope_ebm.kernels.records import Chains, Trajectory
+from jumpscope_ebm.sampling.tally import Tally, Trace, observe
 
 NEVER = -1
 
@@ -104,14 +104,19 @@ class Walk:
         )
 
     def extended(
-        self, chains: Chains, path: Path, kernel: Kernel, betas: Sequence[float], law: Floats | None
+        self,
+        chains: Chains,
+        trajectory: Trajectory,
+        kernel: Kernel,
+        betas: Sequence[float],
+        law: Floats | None,
     ) -> "Walk":
-        """After one leg at `betas`, which lies wholly inside or outside the burn-in."""
-        values = observe(path, kernel.energy.bits)
+        """After one stretch at `betas`, which lies wholly inside or outside the burn-in."""
+        values = observe(trajectory, kernel.energy.bits)
         tally = self.tally
         if self.done >= self.counted_from:
-            tally = tally.extended(path, values, law)
-        lowest, energies = self.lowest, path.energies.numpy()
+            tally = tally.extended(trajectory, values, law)
+        lowest, energies = self.lowest, trajectory.energies.numpy()
         step, chain = map(int, np.unravel_index(energies.argmin(), energies.shape))
         if lowest is None or energies[step, chain] < lowest.energy:
             route = kernel, self.chains, betas[: step + 1], self.done, chain
@@ -126,15 +131,16 @@ class Walk:
             lowest=lowest,
         )
 
-    def stamped(self, path: Path, steps: range) -> "Walk":
-        """With the flips of `path`, whose transitions fell at the timeline's `steps`."""
-        if path.sites is None:
+    def stamped(self, trajectory: Trajectory, steps: range) -> "Walk":
+        """With the flips of `trajectory`, whose transitions fell at the timeline's `steps`."""
+        if trajectory.sites is None:
             return replace(self, flipped_at=None)
         chains, bits = self.chains.bits.shape
         known = self.flipped_at
         stamps = np.full((chains, bits), NEVER, np.int32) if known is None else known.copy()
         when = np.arange(steps.start, steps.stop, steps.step, dtype=np.int32)[:, None]
-        places = path.sites.numpy() + bits * np.arange(chains)
-        flipped = (when - NEVER) * path.accepted.numpy() + NEVER
+        places = trajectory.sites.numpy() + bits * np.arange(chains)
+        # `when` where accepted and else NEVER: quicker than np.where on a random mask.
+        flipped = (when - NEVER) * trajectory.accepted.numpy() + NEVER
         np.maximum.at(stamps.reshape(-1), places.ravel(), flipped.ravel())
         return replace(self, flipped_at=stamps)

@@ -39,6 +39,7 @@ class Data:
     @cached_property
     def log_odds(self) -> Tensor:
         """Of each bit being 1, smoothed: the best that a model of independent bits can do."""
+        # In parts, since a sum first widens all its input to 64 bits.
         ones = torch.stack([part.sum(0) for part in self.training.split(4096)]).sum(0)
         return torch.logit((ones + 1) / (len(self.training) + 2))
 
@@ -47,16 +48,15 @@ class Data:
         gain = self.held_out.float().mean(0) @ self.log_odds
         return float(gain - torch.nn.functional.softplus(self.log_odds).sum())
 
+    @cached_property
     def preview(self) -> Table:
         layout, labels = self.table.layout, self.table.labels
         names = [f"“{layout.names[place][:24]}”" for place in layout.bits]
         rows, columns = picture_shape(self.bits)
+        images = f", as {rows} × {columns} images" if rows == columns > 1 else ""
         facts = [
             ["rows", f"{len(self.training):,} to train on, {len(self.held_out):,} held out"],
-            [
-                "bits a row",
-                f"{self.bits:,}" + f", as {rows} × {columns} images" * (rows == columns > 1),
-            ],
+            ["bits a row", f"{self.bits:,}{images}"],
             ["taken from", names[0] if len(names) == 1 else f"{names[0]} to {names[-1]}"],
             ["ones", f"{float(self.log_odds.sigmoid().mean()):.1%}"],
         ]

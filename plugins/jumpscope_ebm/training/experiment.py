@@ -15,11 +15,11 @@ from jumpscope.api import Selection, Shown, param
 from jumpscope.kit.modules import with_weights
 from jumpscope.kit.training import Progress, Training, TrainingParams
 from jumpscope_ebm.analytic import AnalyticInference
+from jumpscope_ebm.display.pictures import as_text
 from jumpscope_ebm.energies.neural import EXACT_WORK, Rbm
 from jumpscope_ebm.files.bits import resembles_bits
 from jumpscope_ebm.inference import Inference, MarkovInference
 from jumpscope_ebm.models import SHELF, TENSORS
-from jumpscope_ebm.pictures import as_text
 from jumpscope_ebm.training import panels
 from jumpscope_ebm.training.data import BUILT_IN, load_data
 from jumpscope_ebm.training.likelihood import log_partition

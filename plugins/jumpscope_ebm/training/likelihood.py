@@ -16,7 +16,7 @@ from jumpscope.kit.draws import Draws
 from jumpscope_ebm.energies.base import precise
 from jumpscope_ebm.energies.neural import Rbm
 from jumpscope_ebm.enumeration import Spectrum
-from jumpscope_ebm.partition import weigh
+from jumpscope_ebm.partition import importance_estimate
 
 CHAINS = 64
 
@@ -48,5 +48,5 @@ def annealed_log_partition(rbm: Rbm, base: Tensor, rungs: int) -> tuple[float, f
         hidden = (for_hidden < (high * logits).sigmoid_()).float()
         visible = (for_visible < base.lerp(rbm.visible_logits(hidden), high).sigmoid_()).float()
     log_weights = precise(torch.stack(gains)).sum(0)
-    found = weigh(log_weights, torch.zeros_like(log_weights), 0, 0.0)
+    found = importance_estimate(log_weights, torch.zeros_like(log_weights), 0, 0.0)
     return found.log_z + float(softplus(base).sum()) + sizes[0] * math.log(2), found.log_z_error

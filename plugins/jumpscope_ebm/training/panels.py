@@ -20,9 +20,11 @@ from jumpscope.api import (
     Shown,
     Term,
 )
+from jumpscope.kit.arrays import to_host
 from jumpscope.kit.training import Progress
+from jumpscope_ebm.display.numerals import signed
+from jumpscope_ebm.display.pictures import as_pictures, first_few
 from jumpscope_ebm.energies.neural import Rbm
-from jumpscope_ebm.pictures import as_pictures, first_few, signed
 from jumpscope_ebm.training.data import Data
 
 SHOWN = 32
@@ -59,11 +61,10 @@ def _likelihood(data: Data, state: Progress[Any], steps: int) -> Plot:
     return Plot(layers, Axis("step", (0, steps)), Axis("nats a row"))
 
 
-def _filters(rbm: Rbm) -> Images:
+def _filters(weights: Tensor, shape: tuple[int, int]) -> Images:
     """The scale ignores the few largest weights, which would wash out the rest."""
-    weights = rbm.weight[:SHOWN]
     reach = 2.0 ** float(weights.abs().quantile(0.99).clamp(min=0.25).log2().round())
-    pixels = as_pictures(weights, rbm.shape)
+    pixels = as_pictures(weights, shape)
     return Images(pixels, scale="signed", limits=(-reach, reach), label="weight")
 
 
@@ -83,22 +84,21 @@ def _equation(state: Progress[Any]) -> Formula:
 
 def show(data: Data, state: Progress[Any], rbm: Rbm, chains: Tensor, steps: int) -> Iterator[Shown]:
     shape, begun = rbm.shape, bool(state.losses)
+    rows, chains, weights = to_host(data.training[:SHOWN], chains[:SHOWN], rbm.weight[:SHOWN])
     yield _equation(state)
     yield from _slump(data, state)
-    yield Panel("Preview", data.preview(), "What was understood of the data.", extra=begun)
+    yield Panel("Preview", data.preview, "What was understood of the data.", extra=begun)
     yield Panel(
-        DATA,
-        Images(first_few(data.training, shape, SHOWN), label="bit"),
-        "Some of the rows to learn from.",
+        DATA, Images(first_few(rows, shape), label="bit"), "Some of the rows to learn from."
     )
     yield Panel(
         SAMPLES,
-        Images(first_few(chains, shape, SHOWN), label="bit"),
+        Images(first_few(chains, shape), label="bit"),
         "The model's own chains; they should come to look like the data.",
     )
     yield Panel(
         "Filters",
-        _filters(rbm),
+        _filters(weights, shape),
         "Each hidden bit's weights: the pattern that turns it on.",
     )
     yield Panel(

@@ -154,6 +154,6 @@ def test_stuck_chains_are_not_trusted():
 
 def test_auto_falls_back_on_annealing():
     energy = ModuleEnergy(Bernoulli(torch.linspace(-1, 1, 26)), 26)
-    found = MarkovInference(energy, seed=0).weighed()
+    found = MarkovInference(energy, seed=0).estimate_log_z()
     assert 0 < found.log_z_error < 0.05
     assert abs(found.log_z - energy.module.solve(1).log_z) < 4 * found.log_z_error

@@ -51,8 +51,8 @@ def indices(bits):
 @pytest.mark.parametrize(("kind", "name"), PAIRINGS)
 def test_samples_match_enumeration(kind, name, device):
     energy, draws = ENERGIES[name]().to(device), Draws(0, torch.device(device))
-    legs = kind(energy, draws).run(Chains.apart(1000, 4, draws), [0.7] * 128)
-    states = torch.cat([path.states for _, path in legs])[48:]
+    stretches = kind(energy, draws).run(Chains.apart(1000, 4, draws), [0.7] * 128)
+    states = torch.cat([trajectory.states for _, trajectory in stretches])[48:]
     shares = states.flatten().bincount(minlength=16) / states.numel()
     assert (shares - Spectrum(energy).probabilities(0.7)).abs().sum() / 2 < 0.02
 
@@ -101,17 +101,17 @@ def test_laziness_cures_the_period_of_a_flat_energy():
 def test_running_totals_stay_true_on_a_large_lattice(kind, device):
     """Large enough for GWG's two-level draw, with a last group that is not full."""
     energy, draws = Ising(13, 1, 0.25, device), Draws(0, torch.device(device))
-    *_, (chains, path) = kind(energy, draws).run(Chains.apart(64, 169, draws), [0.3] * 200)
-    assert path.energies[-1].tolist() == energy(chains.bits.float()).tolist()
-    assert path.ones[-1].tolist() == chains.bits.sum(1).tolist()
+    *_, (chains, trajectory) = kind(energy, draws).run(Chains.apart(64, 169, draws), [0.3] * 200)
+    assert trajectory.energies[-1].tolist() == energy(chains.bits.float()).tolist()
+    assert trajectory.ones[-1].tolist() == chains.bits.sum(1).tolist()
 
 
 @pytest.mark.parametrize("kind", KERNELS)
 def test_steep_weights_neither_freeze_nor_overflow(kind):
     energy, draws = Bernoulli(torch.tensor([1000.0, -1000, 1000, 52])), Draws(0, CPU)
-    *_, (chains, path) = kind(energy, draws).run(Chains.apart(32, 4, draws), [1.0] * 100)
+    *_, (chains, trajectory) = kind(energy, draws).run(Chains.apart(32, 4, draws), [1.0] * 100)
     assert chains.bits.unique(dim=0).tolist() == [[True, False, True, True]]
-    assert path.energies.isfinite().all()
+    assert trajectory.energies.isfinite().all()
 
 
 @pytest.mark.parametrize("kind", KERNELS)

@@ -10,7 +10,7 @@ import jumpscope
 from jumpscope import InputError
 from jumpscope.api import Message, Notice, Panel, View
 from jumpscope_ebm.sampling.experiment import Sample
-from jumpscope_ebm.tally import Trace
+from jumpscope_ebm.sampling.tally import Trace
 
 SAMPLERS = ["gibbs", "block", "gwg", "dmala"]
 

@@ -1,51 +1,12 @@
-"""Bits as pictures and as text, and numbers as words."""
+"""Axis limits and histogram bins that hold still during playback."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from torch import Tensor
 
 from jumpscope_ebm.diagnostics import Floats
 
-MOST_PICTURES = 64
-MOST_PIXELS = 2**18
 BINS = 36
-
-
-def as_pictures(values: Tensor | NDArray[Any], shape: tuple[int, int]) -> NDArray[Any]:
-    """[count, *shape] from [count, n] or [n]. Spare pixels are NaN, or False in a mask."""
-    rows = np.atleast_2d(values.numpy(force=True) if isinstance(values, Tensor) else values)
-    if spare := math.prod(shape) - rows.shape[1]:
-        blank = False if rows.dtype == bool else np.nan
-        rows = np.concatenate([rows, np.full((len(rows), spare), blank)], 1)
-    return rows.reshape(-1, *shape)
-
-
-def first_few(bits: Tensor, shape: tuple[int, int], most: int = MOST_PICTURES) -> NDArray[Any]:
-    """As many of `bits` [count, n] as can be told apart on a screen, as pictures."""
-    count = min(max(MOST_PIXELS // bits.shape[1], 1), most)
-    return as_pictures(bits[:count].float(), shape)
-
-
-def as_text(bits: Tensor) -> list[str]:
-    """Rows [count, n] as strings of 0 and 1."""
-    letters = bits.numpy(force=True).astype(np.uint8) + ord("0")
-    return [row.tobytes().decode() for row in letters]
-
-
-def signed(value: float, digits: int = 3) -> str:
-    text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
-    return text.replace("-", "−")
-
-
-def give_or_take(value: float, error: float) -> str:
-    """With as many places as the error warrants."""
-    if not 0 < error < math.inf:
-        return signed(value, 6 if error == 0 else 4)
-    places = min(max(1 - math.floor(math.log10(error)), 0), 6)
-    return f"{value:,.{places}f} ± {error:,.{places}f}".replace("-", "−")
 
 
 def round_limits(*values: Floats | float) -> tuple[float, float]:

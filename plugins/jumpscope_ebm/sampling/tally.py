@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jumpscope_ebm.diagnostics import Estimate, Floats, estimate
-from jumpscope_ebm.kernels.records import Path
+from jumpscope_ebm.kernels.records import Trajectory
 
 ENERGY, MAGNETISATION = 0, 1
 MARKS = np.unique(np.geomspace(1, 1e12, 161).astype(np.int64))
@@ -76,9 +76,9 @@ def _accumulated(rows: Floats) -> Floats:
     return rows
 
 
-def observe(path: Path, bits: int) -> Floats:
-    """A path as a trace takes it: [steps, 2, chains]."""
-    values = np.stack([path.energies.numpy(), path.ones.numpy()], 1)
+def observe(trajectory: Trajectory, bits: int) -> Floats:
+    """A trajectory as a trace takes it: [steps, 2, chains]."""
+    values = np.stack([trajectory.energies.numpy(), trajectory.ones.numpy()], 1)
     values[:, MAGNETISATION] *= -2 / bits
     values[:, MAGNETISATION] += 1
     return values
@@ -99,23 +99,23 @@ class Tally:
     def transitions(self) -> int:
         return self.trace.count * len(self.trace.total[ENERGY])
 
-    def extended(self, path: Path, values: Floats, law: Floats | None) -> "Tally":
-        accepted = self.accepted + int(np.count_nonzero(path.accepted.numpy()))
-        flips = self.flips + int(path.flips.numpy().sum(dtype=np.int64))
+    def extended(self, trajectory: Trajectory, values: Floats, law: Floats | None) -> "Tally":
+        accepted = self.accepted + int(np.count_nonzero(trajectory.accepted.numpy()))
+        flips = self.flips + int(trajectory.flips.numpy().sum(dtype=np.int64))
         longer = replace(self, trace=self.trace.extended(values), accepted=accepted, flips=flips)
-        if law is None or path.states is None:
+        if law is None or trajectory.states is None:
             return longer
         visits = np.zeros(len(law), np.int64) if self.visits is None else self.visits.copy()
         due = MARKS[(self.trace.count < MARKS) & (longer.trace.count >= MARKS)]
         distances = list(self.distances)
-        for number, part in enumerate(np.split(path.states.numpy(), due - self.trace.count)):
+        for number, part in enumerate(np.split(trajectory.states.numpy(), due - self.trace.count)):
             visits += np.bincount(part.ravel(), minlength=len(law))
             if number < len(due):
-                distances.append(distance(visits, law))
+                distances.append(total_variation(visits, law))
         return replace(longer, visits=visits, distances=tuple(distances))
 
 
-def distance(weights: NDArray[np.generic], law: Floats) -> float:
+def total_variation(weights: NDArray[np.generic], law: Floats) -> float:
     """The total variation distance from normalised `weights` to `law`."""
     shares = weights.astype(np.float64)
     return float(np.abs(shares / shares.sum() - law).sum() / 2)

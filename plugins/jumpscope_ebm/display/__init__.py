@@ -1,0 +1,1 @@
+"""What the panels of all three experiments share."""

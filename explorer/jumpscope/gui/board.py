@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
-from superqt import QFlowLayout
 
 from jumpscope.engine import sweep
 from jumpscope.engine.frames import Drawn
@@ -15,7 +14,7 @@ from jumpscope.gui.card import Card
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import button, discard
+from jumpscope.gui.widgets import button, discard, flow, holder
 
 GAP = 10
 
@@ -53,11 +52,8 @@ class Board(QWidget):
         self.cards: dict[str, Card] = {}
         self.closed: dict[str, QPushButton] = {}
         self._widths: dict[str, float] = {}
-        self.chips = QWidget()
-        self._flow = QFlowLayout(self.chips)
-        self._flow.setContentsMargins(0, 0, 0, 0)
-        self._flow.setHorizontalSpacing(theme.px(6))
-        self._flow.setVerticalSpacing(theme.px(4))
+        self._flow = flow(theme.px(6), theme.px(4))
+        self.chips = holder(self._flow)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def draw(self, panels: Sequence[Drawn], halted: Collection[str] = ()) -> None:
@@ -74,7 +70,7 @@ class Board(QWidget):
         for title, panel in showing.items():
             self.cards[title].draw(panel, title in halted)
             self.cards[title].show()
-        self._offer([panel for panel in panels if panel.view is None])
+        self._show_chips([panel for panel in panels if panel.view is None])
 
     def forget(self) -> None:
         for card in self.cards.values():
@@ -103,7 +99,7 @@ class Board(QWidget):
         card.dismiss.clicked.connect(partial(self._set_open, title, False))
         return card
 
-    def _offer(self, panels: Sequence[Drawn]) -> None:
+    def _show_chips(self, panels: Sequence[Drawn]) -> None:
         if [panel.title for panel in panels] == list(self.closed):
             return
         for chip in self.closed.values():

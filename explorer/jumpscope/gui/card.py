@@ -48,7 +48,7 @@ class Card(QFrame):
         top.setStretchFactor(heading, 1)
         self._column = column(top, self.caption, gap=theme.px(1))
         self._column.addSpacing(theme.px(3))
-        self._column.setContentsMargins(theme.px(12), theme.px(9), theme.px(9), theme.px(6))
+        self._column.setContentsMargins(theme.margins(12, 9, 9, 6))
         self.setLayout(self._column)
 
     def draw(self, panel: Drawn, halted: bool = False) -> None:

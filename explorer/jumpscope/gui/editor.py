@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import Future
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -16,6 +17,8 @@ from jumpscope.engine.settings import Setting, settings_of, validate
 from jumpscope.gui.player import Player
 from jumpscope.gui.trainer import Trainer
 from jumpscope.gui.undo import Undo
+
+T = TypeVar("T")
 
 MAX_SEED = 999_999
 
@@ -135,6 +138,17 @@ class Editor(QObject):
     def refuse(self, failure: Failure | None, draft: dict[str, Any] | None = None) -> None:
         self.refusal, self.draft = failure, draft or {}
         self.refused.emit()
+
+    def when_done(self, job: Future[T], then: Callable[[T], None]) -> None:
+        """Give `then` the result of a job on the worker, or show why there is none."""
+
+        def finish(_: Future[T]) -> None:
+            if error := job.exception():
+                self.refuse(Failure.of(error))
+            else:
+                then(job.result())
+
+        self.player.when_done(job, finish)
 
     def change(self, name: str, value: Any) -> None:
         draft = self.draft | {name: value}

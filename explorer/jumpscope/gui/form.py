@@ -15,7 +15,17 @@ from jumpscope.gui.controls.base import Control
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import Menu, button, column, discard, icon_button, label, row, say
+from jumpscope.gui.widgets import (
+    Menu,
+    button,
+    column,
+    discard,
+    holder,
+    icon_button,
+    label,
+    row,
+    say,
+)
 
 DEFAULTS = "Defaults"
 MOST_OPTIONS = 8
@@ -40,7 +50,7 @@ class Field(QWidget):
         self.compare.setVisible(compares and control.setting.comparable)
         self.error.hide()
 
-    def blame(self, failure: Failure | None) -> None:
+    def show_failure(self, failure: Failure | None) -> None:
         say(self.error, failure.summary if failure else "")
         options = failure.options[:MOST_OPTIONS] if failure else ()
         if options != tuple(self.options):
@@ -77,15 +87,14 @@ class Form(QWidget):
             name: Field(control_for(s, theme), not editor.player.training)
             for name, s in editor.settings.items()
         }
-        self.editors = QWidget()
-        self.editors.setLayout(column())
-        plain, advanced = column(gap=theme.px(10)), column(gap=theme.px(10))
+        special, plain, advanced = column(), column(gap=theme.px(10)), column(gap=theme.px(10))
+        self.editors = holder(special)
         for name, field in self.fields.items():
             field.control.changed.connect(partial(editor.change, name))
             field.compare.clicked.connect(partial(what_if.compare_setting, name))
             control = field.control.setting.control
             if control.editor in EDITORS:
-                self.editors.layout().addWidget(field)  # type: ignore[union-attr]
+                special.addWidget(field)
             else:
                 (advanced if control.advanced else plain).addWidget(field)
         self.setLayout(column(self.presets, plain, self.fold, advanced, None, gap=theme.px(10)))
@@ -121,7 +130,7 @@ class Form(QWidget):
         """Put it beside its field, and say whether it has one that can be seen."""
         at_fault = self.fields.get(failure.field or "") if failure else None
         for field in self.fields.values():
-            field.blame(failure if field is at_fault else None)
+            field.show_failure(failure if field is at_fault else None)
         if at_fault is None or not self._applies(at_fault.control.setting):
             return False
         if at_fault.control.setting.control.advanced:
@@ -133,7 +142,7 @@ class Form(QWidget):
 
     def _matching_preset(self) -> int:
         """The last that gives the present settings, so that a named one wins over the defaults."""
-        for place, settings in list(enumerate(self._presets.values()))[::-1]:
+        for place, settings in reversed(list(enumerate(self._presets.values()))):
             try:
                 if self._editor.checked(settings) == self._editor.params:
                     return place
@@ -154,6 +163,5 @@ class Form(QWidget):
             folded |= applies and setting.control.advanced
             field.setVisible(applies and (self.fold.isChecked() or not setting.control.advanced))
         self.fold.setVisible(folded)
-        self.fold.setIcon(
-            self._theme.icon(f"caret-{'down' if self.fold.isChecked() else 'right'}", "muted")
-        )
+        caret = "caret-down" if self.fold.isChecked() else "caret-right"
+        self.fold.setIcon(self._theme.icon(caret, "muted"))

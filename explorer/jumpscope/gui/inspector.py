@@ -11,7 +11,16 @@ from jumpscope.gui.theme import Theme
 from jumpscope.gui.views.base import percent
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.views.roulette import Roulette
-from jumpscope.gui.widgets import button, column, elided, icon_button, label, row, with_role
+from jumpscope.gui.widgets import (
+    add_action,
+    button,
+    column,
+    elided,
+    icon_button,
+    label,
+    row,
+    with_role,
+)
 
 HEIGHT = 126
 LISTED, MENU_ENTRIES = 5, 16
@@ -65,7 +74,7 @@ class Inspector(QFrame):
         body.setStretch(1, 11)
         layout = column(top, body)
         layout.setStretchFactor(body, 1)
-        layout.setContentsMargins(theme.px(12), theme.px(7), theme.px(9), theme.px(5))
+        layout.setContentsMargins(theme.margins(12, 7, 9, 5))
         self.setLayout(layout)
 
     def draw(self, frame: Frame) -> None:
@@ -101,10 +110,10 @@ class Inspector(QFrame):
         for rank, place in enumerate(others):
             if rank and rank % MENU_ENTRIES == 0:
                 menu = menu.addMenu("Less likely")
-            name = found.alternatives[place].replace("\t", " ").replace("&", "&&")
-            action = menu.addAction(f"{name}\t{percent(found.probabilities[place])}")
+            name = found.alternatives[place].replace("\t", " ")
+            text = f"{name}\t{percent(found.probabilities[place])}"
             # Bound to this inspection, since playback may move on while the menu is open.
-            action.triggered.connect(partial(self._force, self.inspection, place))
+            add_action(menu, text, partial(self._force, self.inspection, place))
 
     def _force(self, inspection: Inspection, place: int) -> None:
         assert inspection.explanation is not None

@@ -9,7 +9,7 @@ from jumpscope.engine.scene import MAX_LANES
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import button, column, icon_button, label, row, say
+from jumpscope.gui.widgets import button, column, icon_button, label, plain_label, row, say
 
 
 class LaneList(QWidget):
@@ -33,7 +33,7 @@ class LaneList(QWidget):
             self.closers.append(closer)
         lines = (row(*pair, gap=2) for pair in zip(self.names, self.closers, strict=True))
         layout = column(*lines, self.hint)
-        layout.setContentsMargins(0, 0, 0, theme.px(10))
+        layout.setContentsMargins(theme.margins(0, 0, 0, 10))
         self.setLayout(layout)
         editor.player.changed.connect(self.refresh)
         editor.player.framed.connect(self.refresh)
@@ -56,7 +56,7 @@ class LaneList(QWidget):
         self._shown = shown
         names = lane_names(scene.recipes, self._editor.settings)
         for lane, (name, closer) in enumerate(zip(self.names, self.closers, strict=True)):
-            name.setText(names[lane].replace("&", "&&") if lane < len(names) else "")
+            name.setText(plain_label(names[lane]) if lane < len(names) else "")
             name.setChecked(lane == scene.active)
             name.setVisible(lane < len(names))
             closer.setVisible(lane < len(names))

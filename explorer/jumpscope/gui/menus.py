@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 
 from jumpscope.gui.opening import sample_trained
 from jumpscope.gui.player import Player
+from jumpscope.gui.widgets import add_action
 
 if TYPE_CHECKING:
     from jumpscope.gui.window import Window
@@ -14,25 +15,15 @@ if TYPE_CHECKING:
 Entry = tuple[str, str, tuple[str, ...], Callable[[], object]]
 """A name, the menu's text, its keys and what it does."""
 
-ALWAYS = {
-    "open",
-    "quit",
-    "theme",
-    "larger",
-    "smaller",
-    "usual",
-    "full",
-    "restore",
-    "next",
-    "previous",
-}
+VIEWING = {"next", "previous", "restore", "theme", "larger", "smaller", "usual", "full"}
+ALWAYS = {"open", "quit", *VIEWING}
 """The actions that need no open experiment."""
 TRAINING = {"save", "sample"}
 SAMPLING = {"why", "fork", "compare", "sweep", "lane", "drop"}
 
 
 def is_available(action: str, player: Player) -> bool:
-    if action in ALWAYS or player.scene is None:
+    if player.scene is None:
         return action in ALWAYS
     return action not in (SAMPLING if player.training else TRAINING)
 
@@ -69,12 +60,7 @@ def build_menus(window: "Window") -> dict[str, QAction]:
             ("compare", "Compare…", ("C",), lambda: window.tools.offer_comparisons()),
             ("sweep", "Sweep…", ("S",), lambda: window.tools.offer_sweeps()),
             ("lane", "Next lane", ("L",), lambda: what_if.activate(editor.scene.active + 1)),
-            (
-                "drop",
-                "Close this lane",
-                ("Ctrl+W",),
-                lambda: what_if.close_lane(editor.scene.active),
-            ),
+            ("drop", "Close this lane", ("Ctrl+W",), what_if.close_active),
         ],
         "&View": [
             ("next", "Next experiment", ("Ctrl+Down", "Ctrl+Tab"), lambda: window.cycle(1)),
@@ -91,7 +77,5 @@ def build_menus(window: "Window") -> dict[str, QAction]:
     for title, entries in menus.items():
         menu = window.menuBar().addMenu(title)
         for name, text, keys, act in entries:
-            action = actions[name] = menu.addAction(text)
-            action.setShortcuts([QKeySequence(key) for key in keys])
-            action.triggered.connect(lambda _=False, act=act: act())
+            actions[name] = add_action(menu, text, act, *keys)
     return actions

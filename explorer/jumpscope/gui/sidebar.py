@@ -4,12 +4,21 @@ from collections import defaultdict
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QScrollArea, QWidget
-from superqt import QFlowLayout
+from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QWidget
 
 from jumpscope.engine.catalog import Catalog
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import button, column, discard, label, row, rule, with_role
+from jumpscope.gui.widgets import (
+    button,
+    column,
+    discard,
+    flow,
+    label,
+    row,
+    rule,
+    scroller,
+    with_role,
+)
 
 WIDTH = 276
 
@@ -37,19 +46,15 @@ class Sidebar(QFrame):
             groups["Failed"].append(tab)
 
         self._column = column(gap=theme.px(2))
-        self._column.setContentsMargins(theme.px(16), theme.px(14), theme.px(10), theme.px(10))
-        titles = {group: label(group, "group") for group in groups}
-        widest = max((theme.px(7.5 * len(group)) for group in groups), default=0)
+        self._column.setContentsMargins(theme.margins(16, 14, 10, 10))
+        longest = max(map(len, groups), default=0)
         for group, tabs in groups.items():
-            titles[group].setFixedSize(min(widest, theme.px(70)) + theme.px(8), theme.px(25))
-            flow = QFlowLayout()
-            flow.setContentsMargins(0, 0, 0, 0)
-            flow.setHorizontalSpacing(1)
-            flow.setVerticalSpacing(1)
+            title, buttons = label(group, "group"), flow(1, 1)
+            title.setFixedSize(theme.px(min(7.5 * longest, 70) + 8), theme.px(25))
             for tab in tabs:
-                flow.addWidget(tab)
-            line = row(titles[group], flow)
-            line.setAlignment(titles[group], Qt.AlignmentFlag.AlignTop)
+                buttons.addWidget(tab)
+            line = row(title, buttons)
+            line.setAlignment(title, Qt.AlignmentFlag.AlignTop)
             line.setStretch(1, 1)
             self._column.addLayout(line)
         self._column.addSpacing(theme.px(8))
@@ -57,13 +62,7 @@ class Sidebar(QFrame):
         self._column.addSpacing(theme.px(10))
         self._column.addWidget(lanes)
         self._column.addStretch(1)
-        content = QWidget()
-        content.setLayout(self._column)
-        self.scroller = QScrollArea(widgetResizable=True)
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setWidget(content)
-        self.setLayout(column(self.scroller, tools))
+        self.setLayout(column(scroller(self._column), tools))
 
     def _tab(self, key: str, text: str, tip: str) -> QPushButton:
         tab = self.tabs[key] = button(text, "tab", tip)

@@ -1,7 +1,7 @@
 """The middle of the window: the title and equation, any warnings, the inspector and the panels."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QFontDatabase
+from PySide6.QtGui import QAction, QFontDatabase, QTextCursor
 from PySide6.QtWidgets import QLayout, QPlainTextEdit, QWidget
 
 from jumpscope.api import Formula
@@ -14,7 +14,7 @@ from jumpscope.gui.theme import Theme
 from jumpscope.gui.training_bar import TrainingBar
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import button, column, label, row, say, with_role
+from jumpscope.gui.widgets import button, change_role, column, label, row, say
 
 NEWS_MILLISECONDS = 12_000
 
@@ -52,14 +52,14 @@ class Stage(QWidget):
         header = row(heading, self.formula, self.training, gap=theme.px(12))
         header.setStretch(0, 5)
         header.setStretch(1, 5)
-        passing = self.notice, self.to_cpu, self.news, self.traceback, self.inspector
-        self._column = column(header, *passing, self.board, self.board.chips, gap=theme.px(7))
+        occasional = self.notice, self.to_cpu, self.news, self.traceback, self.inspector
+        self._column = column(header, *occasional, self.board, self.board.chips, gap=theme.px(7))
         self._column.setAlignment(self.to_cpu, Qt.AlignmentFlag.AlignLeft)
         self._column.setStretchFactor(self.board, 3)
         self._column.setStretchFactor(self.traceback, 1)
-        self._column.setContentsMargins(theme.px(16), theme.px(8), theme.px(16), theme.px(8))
+        self._column.setContentsMargins(theme.margins(16, 8, 16, 8))
         self.setLayout(self._column)
-        for widget in (self.note, self.formula, *passing):
+        for widget in (self.note, self.formula, *occasional):
             widget.hide()
         self.training.setVisible(editor.player.training)
 
@@ -97,18 +97,16 @@ class Stage(QWidget):
             notices = (f"Stopped. {failure.summary}" if details else failure.summary, *notices)
         sheet = self._drawn.sheet if self._drawn else None
         calm = sheet is not None and sheet.calm and notices == sheet.notices
-        if self.notice.property("role") != (role := "news" if calm else "notice"):
-            self.style().polish(with_role(self.notice, role))
+        change_role(self.notice, "news" if calm else "notice")
         say(self.notice, "\n".join(notices))
         self.to_cpu.setVisible(failure is not None and failure.device_full)
         if details != self.traceback.toPlainText():
             self.traceback.setPlainText(details)
-            self.traceback.moveCursor(self.traceback.textCursor().MoveOperation.End)
+            self.traceback.moveCursor(QTextCursor.MoveOperation.End)
         self.traceback.setVisible(bool(details))
 
     def announce(self, news: str, bad: bool = False) -> None:
-        self.news.setProperty("role", "notice" if bad else "news")
-        self.style().polish(self.news)
+        change_role(self.news, "notice" if bad else "news")
         say(self.news, news)
         self._news_timer.start()
 

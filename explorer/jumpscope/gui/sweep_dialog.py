@@ -55,7 +55,7 @@ class SweepDialog(QDialog):
         form.addRow("Against", self.against)
         form.addRow("Seeds", self.seeds)
         layout = column(form, self.error, row(None, cancel, self.start, gap=8), gap=theme.px(12))
-        layout.setContentsMargins(*[theme.px(18)] * 4)
+        layout.setContentsMargins(theme.margins(18, 18, 18, 18))
         self.setLayout(layout)
         self.error.hide()
         self._suggest()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import qtawesome
 from numpy.typing import NDArray
+from PySide6.QtCore import QMargins
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 
 import jumpscope_assets
@@ -96,6 +97,9 @@ class Theme:
 
     def px(self, size: float) -> int:
         return round(size * self.zoom)
+
+    def margins(self, left: float, top: float, right: float, bottom: float) -> QMargins:
+        return QMargins(*map(self.px, (left, top, right, bottom)))
 
     def font(self, size: float = BODY, bold: bool = False) -> QFont:
         return _font(max(self.px(size), 1), bold)

@@ -11,7 +11,7 @@ from jumpscope.engine.scene import END
 from jumpscope.gui.editor import MAX_SEED, Editor
 from jumpscope.gui.player import SPEEDS
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, Slider, icon_button, label, row, with_role
+from jumpscope.gui.widgets import Menu, Slider, icon_button, label, row, tip_of, with_role
 
 PATIENCE_SECONDS = 0.4
 MAX_POSITION = 2**31 - 1
@@ -95,7 +95,7 @@ class Timeline(QFrame):
             gap=theme.px(12),
         )
         layout.setStretchFactor(self.slider, 1)
-        layout.setContentsMargins(theme.px(14), theme.px(6), theme.px(12), theme.px(6))
+        layout.setContentsMargins(theme.margins(14, 6, 12, 6))
         self.setLayout(layout)
         self._player.ticked.connect(self.refresh)
         self._player.changed.connect(self.refresh)
@@ -110,8 +110,7 @@ class Timeline(QFrame):
             widget.setVisible(not pared)
 
     def _button(self, action: QAction, icon: str) -> QToolButton:
-        keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
-        widget = icon_button(self._theme, icon, f"{action.iconText()} ({keys})")
+        widget = icon_button(self._theme, icon, tip_of(action))
         widget.clicked.connect(action.trigger)
         return widget
 

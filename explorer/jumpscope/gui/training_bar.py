@@ -22,7 +22,7 @@ class TrainingBar(QWidget):
         self.save.clicked.connect(actions["save"].trigger)
         self.sample.clicked.connect(actions["sample"].trigger)
         layout = row(self.open, self.train, self.save, self.sample, gap=theme.px(6))
-        layout.setContentsMargins(0, theme.px(6), 0, theme.px(6))
+        layout.setContentsMargins(theme.margins(0, 6, 0, 6))
         self.setLayout(layout)
         editor.player.ticked.connect(self._refresh)
 

@@ -90,6 +90,9 @@ class WhatIf(QObject):
             active = max(scene.active - (lane <= scene.active), 0)
             self._editor.commit(recipes=recipes, active=active)
 
+    def close_active(self) -> None:
+        self.close_lane(self._editor.scene.active)
+
     def keep_active(self) -> None:
         self._editor.commit(recipes=(self._editor.recipe,), active=0)
 

@@ -1,10 +1,11 @@
 """Small widgets and layout helpers that the rest of the window shares."""
 
 import html
+from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -12,14 +13,16 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QListView,
+    QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QSlider,
     QStyle,
     QToolButton,
     QWidget,
 )
-from superqt import QElidingLabel
+from superqt import QElidingLabel, QFlowLayout
 
 from jumpscope.gui.theme import Theme
 
@@ -30,6 +33,17 @@ Part = QWidget | QLayout | None
 def with_role(widget: W, role: str) -> W:
     widget.setProperty("role", role)
     return widget
+
+
+def change_role(widget: QWidget, role: str) -> None:
+    """For a widget that is on screen already, which the style sheet has to look at again."""
+    if widget.property("role") != role:
+        widget.style().polish(with_role(widget, role))
+
+
+def plain_label(text: str) -> str:
+    """Buttons and menus take & for a mnemonic; this keeps it text."""
+    return text.replace("&", "&&")
 
 
 def plain_tip(text: str) -> str:
@@ -67,7 +81,7 @@ def rule() -> QFrame:
 
 
 def button(text: str, role: str = "", tip: str = "") -> QPushButton:
-    widget = with_role(QPushButton(text.replace("&", "&&")), role)
+    widget = with_role(QPushButton(plain_label(text)), role)
     widget.setToolTip(plain_tip(tip))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -82,6 +96,21 @@ def icon_button(theme: Theme, icon: str, tip: str, role: str = "") -> QToolButto
     widget.setAccessibleName(tip)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return widget
+
+
+def add_action(menu: QMenu, text: str, act: Callable[[], object], *keys: str) -> QAction:
+    action = menu.addAction(plain_label(text))
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    action.triggered.connect(lambda: act())
+    return action
+
+
+def key_of(action: QAction) -> str:
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def tip_of(action: QAction) -> str:
+    return f"{action.iconText()} ({key_of(action)})" if key_of(action) else action.iconText()
 
 
 def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], gap: int) -> QBoxLayout:
@@ -105,6 +134,30 @@ def row(*parts: Part, gap: int = 0) -> QBoxLayout:
 
 def column(*parts: Part, gap: int = 0) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, parts, gap)
+
+
+def flow(across: int, down: int) -> QFlowLayout:
+    """Left to right and then on a new line, with these gaps."""
+    layout = QFlowLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setHorizontalSpacing(across)
+    layout.setVerticalSpacing(down)
+    return layout
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scroller(layout: QLayout) -> QScrollArea:
+    """Scrolls up and down only."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(holder(layout))
+    return area
 
 
 def discard(widget: QWidget) -> None:

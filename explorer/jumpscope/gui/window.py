@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QMessageBox,
     QSlider,
-    QWidget,
 )
 
 import jumpscope_assets
@@ -35,7 +34,7 @@ from jumpscope.gui.theme import Theme
 from jumpscope.gui.timeline import Timeline
 from jumpscope.gui.tools import Tools
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import column, discard, row
+from jumpscope.gui.widgets import column, discard, holder, row
 
 DESIGN_SIZE = 1280, 720
 OPENING = "dna.guidance"
@@ -227,8 +226,8 @@ class Window(QMainWindow):
         self.sidebar.failure_chosen.connect(self.choose_broken)
         self.timeline = Timeline(self.editor, self.commands, self.theme)
         self._middle = row(self.sidebar)
-        centre = QWidget()
-        centre.setLayout(layout := column(self._middle, self.timeline))
+        layout = column(self._middle, self.timeline)
+        centre = holder(layout)
         self.lessons.build(layout, self._middle)
         self.setCentralWidget(centre)
         centre.lower()  # under whatever floats over it, such as the black screen

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog
 from jumpscope.engine.settings import Setting
 from jumpscope.gui.controls.base import Control
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, column, label, plain_tip, row
+from jumpscope.gui.widgets import Menu, column, label, plain_label, plain_tip, row
 
 
 class ChoiceControl(Control):
@@ -53,7 +53,7 @@ class ChoiceControl(Control):
 class SwitchControl(Control):
     def __init__(self, setting: Setting, theme: Theme) -> None:
         super().__init__(setting, theme)
-        self.box = QCheckBox(setting.label)
+        self.box = QCheckBox(plain_label(setting.label))
         self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.box.clicked.connect(self._flip)
         self.setLayout(column(self.box))

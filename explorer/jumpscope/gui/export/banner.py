@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import button, column, label, row, with_role
+from jumpscope.gui.widgets import button, change_role, column, label, row, with_role
 
 WIDTH, ABOVE_TIMELINE = 400, 60
 NEWS_MILLISECONDS = 6000
@@ -35,27 +35,27 @@ class Banner(QFrame):
     def begin(self, text: str, theme: Theme) -> None:
         self._theme = theme
         self.progress.setValue(0)
-        self._say(text, "", working=True)
+        self._show(text, "", working=True)
 
     def advance(self, share: float) -> None:
         self.progress.setValue(max(round(STEPS * share), self.progress.value()))
 
     def announce(self, text: str) -> None:
-        self._say(text, "", working=False)
+        self._show(text, "", working=False)
         self._fade.start()
 
     def complain(self, text: str) -> None:
-        self._say(text[:1].upper() + text[1:], "error", working=False)
+        self._show(text[:1].upper() + text[1:], "error", working=False)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._place()
         return False
 
-    def _say(self, text: str, role: str, working: bool) -> None:
+    def _show(self, text: str, role: str, working: bool) -> None:
         self._fade.stop()
-        with_role(self.text, role).setText(text)
-        self.style().polish(self.text)
+        change_role(self.text, role)
+        self.text.setText(text)
         self.progress.setVisible(working)
         self.dismiss.setEnabled(True)
         self.dismiss.setText("Cancel" if working else "Close")

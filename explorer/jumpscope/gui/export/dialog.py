@@ -66,7 +66,7 @@ class PictureDialog(QDialog):
         buttons = row(self.copy, None, cancel, self.save, gap=theme.px(8))
         side = column(self._form, self.error, None, buttons, gap=theme.px(12))
         layout = row(self.preview, side, gap=theme.px(20))
-        layout.setContentsMargins(*[theme.px(18)] * 4)
+        layout.setContentsMargins(theme.margins(18, 18, 18, 18))
         self.setLayout(layout)
         typing = QTimer(self, singleShot=True, interval=TYPING_MILLISECONDS)
         typing.timeout.connect(self._refresh)

@@ -5,11 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtGui import QAction, QContextMenuEvent, QKeySequence
+from PySide6.QtGui import QAction, QContextMenuEvent
 from PySide6.QtWidgets import QMenu
 
 from jumpscope.errors import InputError
 from jumpscope.gui.export.exporter import Exporter
+from jumpscope.gui.widgets import add_action
 
 if TYPE_CHECKING:
     from jumpscope.gui.window import Window
@@ -44,11 +45,8 @@ class ExportMenu(QObject):
             self.exporter.runner.cancel()
         return isinstance(event, QContextMenuEvent) and self._pop_up(event)
 
-    def _add(self, menu: QMenu, text: str, act: Callable[[], None], keys: str = "") -> QAction:
-        action = menu.addAction(text.replace("&", "&&"))
-        action.setShortcut(QKeySequence(keys))
-        action.triggered.connect(lambda: self._attempt(act))
-        return action
+    def _add(self, menu: QMenu, text: str, act: Callable[[], None], *keys: str) -> QAction:
+        return add_action(menu, text, partial(self._attempt, act), *keys)
 
     def _attempt(self, act: Callable[[], None]) -> None:
         if not self.exporter.runner.busy:
@@ -81,9 +79,8 @@ class ExportMenu(QObject):
                     ("Export animation…", partial(exporter.choose_picture, "gif")),
                     ("Export numbers…", partial(exporter.save_data, "csv")),
                 ):
-                    self._add(self.popup, text, partial(act, title)).setDisabled(
-                        exporter.runner.busy
-                    )
+                    action = self._add(self.popup, text, partial(act, title))
+                    action.setDisabled(exporter.runner.busy)
                 self.popup.popup(event.globalPos())
                 return True
         return False

@@ -4,7 +4,7 @@ from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QMainWindow, QMenu
 
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import label
+from jumpscope.gui.widgets import key_of, label
 
 COLUMNS = 3
 SPELT_OUT = {"PgDown": "Page Down", "PgUp": "Page Up"}
@@ -23,17 +23,17 @@ class KeyList(QDialog):
         menus = {menu.menuAction(): menu for menu in window.menuBar().findChildren(QMenu)}
         groups = {top.iconText(): _bound(menus[top]) for top in window.menuBar().actions()}
         grid, depths = QGridLayout(self), [0] * COLUMNS
-        grid.setContentsMargins(theme.px(20), theme.px(8), theme.px(20), theme.px(16))
+        grid.setContentsMargins(theme.margins(20, 8, 20, 16))
         grid.setHorizontalSpacing(theme.px(8))
         grid.setVerticalSpacing(theme.px(2))
         for title, actions in sorted(groups.items(), key=lambda group: -len(group[1])):
             if not actions:
                 continue
-            lane = depths.index(min(depths))
-            grid.setColumnMinimumWidth(3 * lane + 2, theme.px(12) * (lane < COLUMNS - 1))
-            grid.addWidget(label(title, "heading"), depths[lane] + 1, 3 * lane, 1, 2)
-            for depth, action in enumerate(actions, depths[lane] + 2):
-                keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-                grid.addWidget(label(SPELT_OUT.get(keys, keys), "key"), depth, 3 * lane)
-                grid.addWidget(label(action.iconText().rstrip("…"), "muted"), depth, 3 * lane + 1)
-            depths[lane] += len(actions) + 2
+            column = depths.index(min(depths))
+            grid.setColumnMinimumWidth(3 * column + 2, theme.px(12) * (column < COLUMNS - 1))
+            grid.addWidget(label(title, "heading"), depths[column] + 1, 3 * column, 1, 2)
+            for depth, action in enumerate(actions, depths[column] + 2):
+                keys = key_of(action)
+                grid.addWidget(label(SPELT_OUT.get(keys, keys), "key"), depth, 3 * column)
+                grid.addWidget(label(action.iconText().rstrip("…"), "muted"), depth, 3 * column + 1)
+            depths[column] += len(actions) + 2

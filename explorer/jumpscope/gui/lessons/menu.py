@@ -8,11 +8,12 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from jumpscope.engine.lessons import Lesson, read_lesson, shipped_lessons
+from jumpscope.gui.menus import Entry
+from jumpscope.gui.widgets import add_action
 
 if TYPE_CHECKING:
     from jumpscope.gui.lessons.desk import Desk
 
-Entry = tuple[str, str, tuple[str, ...], Callable[[], object]]
 SAVE_KEYS = "Ctrl+S", "Ctrl+Shift+S"
 
 
@@ -66,13 +67,10 @@ class LessonMenu(QMenu):
         for section in _sections(desk):
             self.addSeparator()
             for name, text, keys, act in section:
-                self.entries[name] = self._add(text, act)
-                self.entries[name].setShortcuts([QKeySequence(key) for key in keys])
+                self.entries[name] = self._add(text, act, *keys)
 
-    def _add(self, text: str, act: Callable[[], object]) -> QAction:
-        action = self.addAction(text)
-        action.triggered.connect(lambda: self._desk.attempt(act))
-        return action
+    def _add(self, text: str, act: Callable[[], object], *keys: str) -> QAction:
+        return add_action(self, text, partial(self._desk.attempt, act), *keys)
 
     def refresh(self) -> None:
         desk, course, player = self._desk, self._desk.course, self._desk.window.player

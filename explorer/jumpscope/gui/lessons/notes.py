@@ -33,7 +33,7 @@ class Notes(QWidget):
         foot.setStretch(0, 1)
         words = self.title, self.notes, None, self.question, self.answer
         layout = column(top, *words, rule(), foot, gap=THEME.px(10))
-        layout.setContentsMargins(*[THEME.px(28)] * 4)
+        layout.setContentsMargins(THEME.margins(28, 28, 28, 28))
         self.setLayout(layout)
         timer = QTimer(self, interval=1000)
         timer.timeout.connect(self._refresh)

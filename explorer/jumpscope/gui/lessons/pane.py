@@ -2,10 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
-from superqt import QFlowLayout
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QSizePolicy
 
 from jumpscope.engine.lessons import Slide
 from jumpscope.engine.lessons.model import MAX_TITLE, MAX_WORDS
@@ -13,7 +12,18 @@ from jumpscope.gui.editor import Editor
 from jumpscope.gui.lessons.course import Course
 from jumpscope.gui.sidebar import WIDTH
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import button, column, discard, label, row, say, with_role
+from jumpscope.gui.widgets import (
+    button,
+    column,
+    discard,
+    flow,
+    label,
+    plain_label,
+    row,
+    say,
+    scroller,
+    with_role,
+)
 
 TEXTS = {
     "caption": ("Markdown, with $formulas$", 96),
@@ -38,7 +48,7 @@ class Pane(QFrame):
         for name, (hint, height) in TEXTS.items():
             box = self.texts[name] = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
             box.setAccessibleName(name.capitalize())
-            box.setSizePolicy(box.sizePolicy().Policy.Ignored, box.sizePolicy().Policy.Ignored)
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             box.setMinimumHeight(theme.px(height))
             box.textChanged.connect(partial(self._type, name))
             body.addWidget(label(name.capitalize(), "caption"))
@@ -48,25 +58,17 @@ class Pane(QFrame):
         for name, switch in self.switches.items():
             switch.clicked.connect(lambda on, name=name: course.reword(**{name: on}))
         self.controls: dict[str, QCheckBox] = {}
-        self._flow = QFlowLayout()
-        self._flow.setContentsMargins(0, 0, 0, 0)
-        self._flow.setHorizontalSpacing(theme.px(10))
-        self._flow.setVerticalSpacing(theme.px(2))
+        self._flow = flow(theme.px(10), theme.px(2))
         heading = label("Controls to keep when presenting", "caption")
         body.addSpacing(theme.px(4))
         body.addLayout(column(self.error, *self.switches.values(), heading, gap=theme.px(4)))
         body.addLayout(self._flow)
         self.error.hide()
 
-        content, scroller = QWidget(), QScrollArea(widgetResizable=True)
-        content.setLayout(body)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(content)
         self.heading, self.done = label(role="heading"), button("Done", "lead", "Esc")
         self.done.clicked.connect(done.trigger)
-        layout = column(row(self.heading, None, self.done), scroller, gap=theme.px(8))
-        layout.setContentsMargins(theme.px(16), theme.px(10), theme.px(12), theme.px(10))
+        layout = column(row(self.heading, None, self.done), scroller(body), gap=theme.px(8))
+        layout.setContentsMargins(theme.margins(16, 10, 12, 10))
         self.setLayout(layout)
 
     def refresh(self) -> None:
@@ -92,7 +94,7 @@ class Pane(QFrame):
             for box in self.controls.values():
                 self._flow.removeWidget(box)
                 discard(box)
-            self.controls = {n: QCheckBox(settings[n].label.replace("&", "&&")) for n in names}
+            self.controls = {n: QCheckBox(plain_label(settings[n].label)) for n in names}
             for box in self.controls.values():
                 box.clicked.connect(self._pick_controls)
                 self._flow.addWidget(box)

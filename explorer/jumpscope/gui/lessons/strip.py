@@ -1,7 +1,6 @@
 """The bar along the top: the open lesson's scenes, or at the start an offer of lessons."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
@@ -10,20 +9,15 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QLineEdit, QTabBar, QWidg
 from jumpscope.engine.lessons.model import MAX_TITLE
 from jumpscope.gui.lessons.course import Course
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import button, icon_button, label, plain_tip, row, with_role
+from jumpscope.gui.widgets import button, icon_button, label, plain_tip, row, tip_of, with_role
 
-WORDED = {"add": "Add scene", "edit": "Edit", "update": "Update", "present": "Present"}
-PICTURED = {"delete": "trash", "save": "floppy-disk", "close": "x"}
-
-
-def _tip(action: QAction) -> str:
-    keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
-    return f"{action.iconText()} ({keys})" if keys else action.iconText()
+TEXT_BUTTONS = {"add": "Add scene", "edit": "Edit", "update": "Update", "present": "Present"}
+ICON_BUTTONS = {"delete": "trash", "save": "floppy-disk", "close": "x"}
 
 
 def _lay_out(bar: QFrame, theme: Theme, *parts: QWidget | None) -> None:
     layout = row(*parts, gap=theme.px(6))
-    layout.setContentsMargins(theme.px(16), theme.px(4), theme.px(12), theme.px(4))
+    layout.setContentsMargins(theme.margins(16, 4, 12, 4))
     with_role(bar, "strip").setLayout(layout)
 
 
@@ -57,18 +51,15 @@ class Strip(QFrame):
         self.tabs.tabMoved.connect(course.move)
         self.tabs.currentChanged.connect(self._follow)
         self.buttons: dict[str, QAbstractButton] = {
-            name: button(text, "lead" if name == "present" else "offer", _tip(actions[name]))
-            for name, text in WORDED.items()
+            name: button(text, "lead" if name == "present" else "offer", tip_of(actions[name]))
+            for name, text in TEXT_BUTTONS.items()
         }
-        for name, icon in PICTURED.items():
-            self.buttons[name] = icon_button(theme, icon, _tip(actions[name]), "tiny")
+        for name, icon in ICON_BUTTONS.items():
+            self.buttons[name] = icon_button(theme, icon, tip_of(actions[name]), "tiny")
         for name, widget in self.buttons.items():
-            widget.clicked.connect(partial(self._trigger, name))
+            widget.clicked.connect(actions[name].trigger)
         self.state = label(role="caption")
         _lay_out(self, theme, self.title, self.tabs, None, self.state, *self.buttons.values())
-
-    def _trigger(self, name: str) -> None:
-        self._actions[name].trigger()
 
     def _follow(self, index: int) -> None:
         """The wheel changes the tab with no click."""

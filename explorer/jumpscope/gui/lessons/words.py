@@ -26,7 +26,7 @@ class Question(QFrame):
         layout = row(self.question, self.flap, gap=theme.px(18))
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
-        layout.setContentsMargins(theme.px(12), theme.px(6), theme.px(8), theme.px(6))
+        layout.setContentsMargins(theme.margins(12, 6, 8, 6))
         self.setLayout(layout)
         # Only now, or the layout would show the cover as a window of its own.
         self.flap.addWidget(self.cover)

@@ -38,7 +38,7 @@ class CheckDialog(QDialog):
         foot.setStretchFactor(self.status, 1)
         title = label(f"Checking {name}", "title", wrap=True)
         self.setLayout(layout := column(title, self.page, foot, gap=theme.px(12)))
-        layout.setContentsMargins(*[theme.px(18)] * 4)
+        layout.setContentsMargins(theme.margins(18, 18, 18, 18))
         self._process = QProcess(self)
         self._process.setProgram(sys.executable)
         # -P keeps the current folder off the import path.

@@ -3,12 +3,24 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QWidget
 
 from jumpscope.engine.catalog import Catalog, Failure, Plugin
 from jumpscope.engine.sources import BUILT_IN
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import button, column, elided, label, plain_tip, row, say, with_role
+from jumpscope.gui.widgets import (
+    button,
+    column,
+    elided,
+    holder,
+    label,
+    plain_label,
+    plain_tip,
+    row,
+    say,
+    scroller,
+    with_role,
+)
 
 SIZE = 680, 540
 
@@ -28,7 +40,7 @@ class Entry(QFrame):
     def __init__(self, name: str, plugin: Plugin, failure: Failure | None, theme: Theme) -> None:
         super().__init__()
         with_role(self, "card")
-        self.switch = QCheckBox(name.replace("&", "&&"))
+        self.switch = QCheckBox(plain_label(name))
         with_role(self.switch, "heading").setChecked(plugin.on)
         self.switch.setToolTip("Whether it is loaded, now and at every start")
         self.version = label(role="muted")
@@ -41,9 +53,9 @@ class Entry(QFrame):
         top = row(self.switch, self.version, self.origin, self.check, gap=theme.px(10))
         top.setStretchFactor(self.origin, 1)
         below = column(self.brings, self.error, gap=theme.px(3))
-        below.setContentsMargins(theme.px(22), 0, 0, 0)
+        below.setContentsMargins(theme.margins(22, 0, 0, 0))
         self.setLayout(layout := column(top, below, gap=theme.px(3)))
-        layout.setContentsMargins(theme.px(12), theme.px(9), theme.px(10), theme.px(10))
+        layout.setContentsMargins(theme.margins(12, 9, 10, 10))
         say(self.version, plugin.version)
         say(self.brings, _brings(plugin))
         say(self.error, failure.summary if failure else "")
@@ -60,8 +72,7 @@ class PluginsDialog(QDialog):
         self.resize(*map(theme.px, SIZE))
         self._theme = theme
         self.entries: dict[str, Entry] = {}
-        self._scroller = QScrollArea(widgetResizable=True)
-        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller = scroller(column())
         self.new, self.folder = button("New plugin…"), button("Open the plugin folder")
         close = button("Close", "primary")
         close.clicked.connect(self.close)
@@ -70,7 +81,7 @@ class PluginsDialog(QDialog):
         buttons = row(self.new, self.folder, None, close, gap=theme.px(8))
         heading = column(label("Plugins", "title"), label(note, "muted", wrap=True), gap=2)
         self.setLayout(layout := column(heading, self._scroller, buttons, gap=theme.px(12)))
-        layout.setContentsMargins(*[theme.px(18)] * 4)
+        layout.setContentsMargins(theme.margins(18, 18, 18, 18))
 
     def list_plugins(self, catalog: Catalog) -> None:
         """The user's own come first."""
@@ -81,12 +92,9 @@ class PluginsDialog(QDialog):
         }
         for name, entry in self.entries.items():
             entry.switch.toggled.connect(partial(self.switched.emit, name))
-            entry.check.clicked.connect(partial(self._ask_check, name))
-        content, bar = QWidget(), self._scroller.verticalScrollBar()
-        content.setLayout(column(*self.entries.values(), None, gap=self._theme.px(7)))
+            entry.check.clicked.connect(partial(self.check_asked.emit, name))
+        entries = column(*self.entries.values(), None, gap=self._theme.px(7))
+        bar = self._scroller.verticalScrollBar()
         place = bar.value()
-        self._scroller.setWidget(content)
+        self._scroller.setWidget(holder(entries))
         bar.setValue(place)
-
-    def _ask_check(self, name: str, _checked: bool = False) -> None:
-        self.check_asked.emit(name)

@@ -1,11 +1,12 @@
 """The Plugins menu, and what the window does as plugins come, change and go."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QUrl
-from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog
 
 from jumpscope.engine import sources
@@ -16,6 +17,7 @@ from jumpscope.gui.plugins.dialog import PluginsDialog
 from jumpscope.gui.plugins.new_dialog import NewPluginDialog
 from jumpscope.gui.plugins.reloader import Reloader
 from jumpscope.gui.plugins.watchdog import Watchdog
+from jumpscope.gui.widgets import add_action
 
 if TYPE_CHECKING:
     from jumpscope.gui.window import Window
@@ -31,19 +33,14 @@ class PluginsMenu(QObject):
         self.reloader = Reloader(window.editor)
         self.reloader.reloaded.connect(self._after_reload)
         self.watchdog = Watchdog(window)
-        menu = window.menuBar().addMenu("&Plugins")
-        entries: list[tuple[str, str, str, Callable[[], object]]] = [
-            ("list", "Plugins…", "Ctrl+Shift+P", self.show_list),
-            ("new", "New plugin…", "", self.ask_for_new),
-            ("check", "Check the plugin on screen…", "Ctrl+K", self.check_present),
-            ("folder", "Open the plugin folder", "", self.open_folder),
-            ("stop", "Stop a step that does not end", "Ctrl+.", self.watchdog.stop),
-        ]
-        self.actions: dict[str, QAction] = {}
-        for name, text, keys, act in entries:
-            action = self.actions[name] = menu.addAction(text)
-            action.setShortcut(QKeySequence(keys))
-            action.triggered.connect(lambda _=False, act=act: act())
+        add = partial(add_action, window.menuBar().addMenu("&Plugins"))
+        self.actions = {
+            "list": add("Plugins…", self.show_list, "Ctrl+Shift+P"),
+            "new": add("New plugin…", self.ask_for_new),
+            "check": add("Check the plugin on screen…", self.check_present, "Ctrl+K"),
+            "folder": add("Open the plugin folder", self.open_folder),
+            "stop": add("Stop a step that does not end", self.watchdog.stop, "Ctrl+."),
+        }
 
     @property
     def _catalog(self) -> Catalog:
@@ -58,15 +55,15 @@ class PluginsMenu(QObject):
             dialog.check_asked.connect(self.check)
             dialog.new.clicked.connect(self.ask_for_new)
             dialog.folder.clicked.connect(self.open_folder)
-        self._shown(dialog).activateWindow()
+        self._show(dialog).activateWindow()
 
     def ask_for_new(self) -> None:
         dialog = NewPluginDialog(self._catalog, self._window.theme, self._window)
-        self._shown(dialog).created.connect(self._await)
+        self._show(dialog).created.connect(self._open_when_loaded)
 
     def check(self, name: str) -> None:
         files = [p.source.file for p in self._catalog.plugins.values() if p.source.file]
-        self._shown(CheckDialog(name, files, self._window.theme, self._window))
+        self._show(CheckDialog(name, files, self._window.theme, self._window))
 
     def check_present(self) -> None:
         """A chosen add-on is what its author wants checked, not the experiment around it."""
@@ -112,7 +109,7 @@ class PluginsMenu(QObject):
             for dialog in self._window.findChildren(kind):
                 dialog.close()
 
-    def _shown(self, dialog: D) -> D:
+    def _show(self, dialog: D) -> D:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.show()
         return dialog
@@ -126,7 +123,7 @@ class PluginsMenu(QObject):
     def _switch(self, name: str, on: bool) -> None:
         self._attempt(lambda: sources.switch(name, on))
 
-    def _await(self, file: Path) -> None:
+    def _open_when_loaded(self, file: Path) -> None:
         self._created = file
 
     def _after_reload(self, fresh: list[str]) -> None:
@@ -138,6 +135,9 @@ class PluginsMenu(QObject):
             self._created, news = None, f"Edit {created}, and save it to see the change."
             self.open(created.stem)
         elif self._player.scene is None and window.broken not in catalog.failures:
-            self.open(fresh[0]) if fresh else window.open_default()
+            if fresh:
+                self.open(fresh[0])
+            else:
+                window.open_default()
         if news:
             window.announce(news)

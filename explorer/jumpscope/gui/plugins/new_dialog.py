@@ -40,7 +40,7 @@ class NewPluginDialog(QDialog):
         heading = column(label("New plugin", "title"), label(note, "muted", wrap=True), gap=2)
         buttons = row(None, cancel, self.write, gap=theme.px(8))
         self.setLayout(layout := column(heading, form, self.error, buttons, gap=theme.px(12)))
-        layout.setContentsMargins(*[theme.px(18)] * 4)
+        layout.setContentsMargins(theme.margins(18, 18, 18, 18))
 
     def _create(self) -> None:
         name, slot = self.name.text().strip(), self.kind.currentData()

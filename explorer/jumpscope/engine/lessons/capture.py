@@ -7,12 +7,12 @@ from pydantic import ValidationError
 
 from jumpscope.api import InputError, Params
 from jumpscope.engine.catalog import Catalog
-from jumpscope.engine.lessons.model import Change, Slide, Survey, Track
+from jumpscope.engine.lessons.model import TEXTS, Change, Slide, Survey, Track
 from jumpscope.engine.lessons.values import Values, stored
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.scene import END, Scene
 
-WORDS = {"title", "caption", "question", "answer", "notes", "controls", "equation", "play"}
+WORDS = TEXTS | {"controls", "equation", "play"}
 """What the author adds to a scene."""
 
 

@@ -25,6 +25,8 @@ FORMAT = 1
 MAX_SLIDES, MAX_EDITS, MAX_STEP, MAX_SEED = 200, 2000, 10**9, 999_999
 MAX_TITLE, MAX_WORDS = 200, 5000
 """In characters."""
+TEXTS = {"title", "caption", "question", "answer", "notes"}
+"""The fields of a slide that hold its words."""
 
 Count = Annotated[StrictInt, Field(ge=0, le=MAX_STEP)]
 Title = Annotated[str, Field(max_length=MAX_TITLE)]

@@ -1,50 +1,111 @@
-"""Writes a lesson as TOML that a person can read and edit."""
+"""Writes a lesson as TOML by editing the file that it came from, so that comments survive."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+from tomlkit.items import AoT, InlineTable
+
 from jumpscope.api import InputError
-from jumpscope.engine.lessons.model import FORMAT, Lesson
-from jumpscope.engine.lessons.reading import MAX_BYTES
+from jumpscope.engine.lessons.comments import comments_follow_headers
+from jumpscope.engine.lessons.model import FORMAT, TEXTS, Lesson
+from jumpscope.engine.lessons.reading import MAX_BYTES, read_lesson
 from jumpscope.kit.files import write_atomically
+from jumpscope.kit.reading import read_text
 
-HEADINGS = {"slides": "scene", "lanes": "lane", "changes": "change"}
-"""Each list of records, and the heading that one of them gets."""
+Fields = dict[str, Any]
+
+BLANK = f"format = {FORMAT}\n\n[end]\n"
+HEADERS = {"slides": "scene", "lanes": "lane", "changes": "change"}
+"""Each list of records, and the header that one of them gets."""
 
 
-def write_lesson(lesson: Lesson, path: Path) -> None:
-    """Files are named relative to the lesson's own folder."""
-    import tomlkit
+def write_lesson(lesson: Lesson, path: Path, original: Path | None = None) -> None:
+    """What is as the `original` file has it keeps its comments and layout, if that can be read.
 
-    fields = lesson.model_dump(context=path.absolute().parent, exclude_defaults=True)
-    body = tomlkit.dumps(_record({"format": FORMAT, "title": lesson.title, **fields}))
-    content = f"{body.rstrip()}\n\n[end]\n".encode(errors="replace")
+    Files are named relative to the lesson's own folder.
+    """
+    text, old = BLANK, {}
+    if original:
+        with suppress(InputError):
+            text, old = read_text(original), _fields(read_lesson(original), original)
+    document = tomlkit.parse(text)
+    with comments_follow_headers(document):
+        end = document.pop("end")
+        _update(document, old, _fields(lesson, path))
+        document["end"] = end
+    content = document.as_string().encode(errors="replace")
     if len(content) > MAX_BYTES:
         raise InputError(f"a lesson may take up {MAX_BYTES / 2**20:g} MB; split this one in two")
-    write_atomically(path, content)
+    write_atomically(path.resolve() if path.is_symlink() else path, content)
 
 
-def _record(fields: dict[str, Any]) -> Any:
-    """A scene's settings get a line each; smaller tables stay on one."""
-    import tomlkit
+def _fields(lesson: Lesson, path: Path) -> Fields:
+    fields = lesson.model_dump(context=path.absolute().parent, exclude_defaults=True)
+    return {"title": lesson.title, **fields}
 
-    record: Any = tomlkit.table() if "format" not in fields else tomlkit.document()
-    for name, value in fields.items():
-        if name in HEADINGS:
-            tables = record[HEADINGS[name]] = tomlkit.aot()
-            for each in value:
-                tables.append(_record(each))
-                tables[-1].trivia.indent = "\n"
-        elif name in ("settings", "sweep") and "experiment" in fields:
-            record[name] = {key: _inline(each) for key, each in value.items()}
+
+def _update(table: Any, old: Fields, new: Fields) -> None:
+    """Make a `table` that says `old` say `new`."""
+    for name in new | old:  # Removals last: tomlkit cannot add to dotted keys once all are gone.
+        before, value = old.get(name), new.get(name)
+        key = name if name in table else HEADERS.get(name, name)
+        if value == before:
+            continue
+        if value is None:
+            del table[key]
+        elif name in HEADERS:
+            table[key] = _records(table.get(key), before or (), value)
+        elif name in ("settings", "sweep") and "experiment" in new:  # A scene's get a line each.
+            if isinstance(table.setdefault(key, _new_table()), InlineTable):
+                table[key] = _inline(value)
+            else:
+                _update(table[key], before or {}, value)
         else:
-            record[name] = _inline(value)
-    return record
+            table[key] = _inline(value)
+
+
+def _records(tables: object, old: Sequence[Fields], new: Sequence[Fields]) -> AoT:
+    """A table for each of `new`: the one of `tables` that it came from, or a new one."""
+    existing = tables.body if isinstance(tables, AoT) else []
+    origins = _origins(old, new) if existing else {}
+    records = []
+    for place, fields in enumerate(new):
+        origin = origins.get(place)
+        table, before = (_new_table(), {}) if origin is None else (existing[origin], old[origin])
+        _update(table, before, fields)
+        records.append(table)
+    return AoT(records, parsed=True)  # As parsed, so that tomlkit leaves the spacing alone.
+
+
+def _origins(old: Sequence[Fields], new: Sequence[Fields]) -> dict[int, int]:
+    """For each place in `new`, the place in `old` of the record that was moved or edited into it.
+
+    The two share some words, or all but their words, or their place and experiment.
+    """
+    candidates = []
+    for (origin, before), (place, after) in product(enumerate(old), enumerate(new)):
+        changed = {name for name in before | after if before.get(name) != after.get(name)}
+        words = len(after.keys() & TEXTS - changed)
+        if words or changed <= TEXTS or (place == origin and "experiment" not in changed):
+            candidates.append((-words, len(changed), abs(place - origin), place, origin))
+    origins: dict[int, int] = {}
+    for *_, place, origin in sorted(candidates):  # The closest matches first.
+        if place not in origins and origin not in origins.values():
+            origins[place] = origin
+    return origins
+
+
+def _new_table() -> Any:
+    table = tomlkit.table(is_super_table=False)
+    table.trivia.indent = "\n"
+    return table
 
 
 def _inline(value: Any) -> Any:
-    import tomlkit
-
     if isinstance(value, dict):
         table = tomlkit.inline_table()
         table.update({name: _inline(each) for name, each in value.items()})

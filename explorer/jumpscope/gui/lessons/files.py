@@ -57,7 +57,7 @@ class Files:
         return path is not None and self._save_to(path)
 
     def hand_out(self) -> None:
-        """Save a copy that lacks the lecturer's notes."""
+        """Save a copy that lacks the lecturer's notes and comments."""
         assert self._course.lesson is not None
         if path := self._destination("Save a copy without notes", " for students"):
             if path.resolve() == (self._course.path or Path()).resolve():
@@ -75,7 +75,7 @@ class Files:
 
     def _save_to(self, path: Path) -> bool:
         assert self._course.lesson is not None
-        write_lesson(self._course.lesson, path.resolve() if path.is_symlink() else path)
+        write_lesson(self._course.lesson, path, original=self._course.path)
         self._course.mark_saved(path, read_lesson(path))
         self._tell_saved(self._course.lesson, path)
         return True

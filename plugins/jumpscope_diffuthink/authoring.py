@@ -39,7 +39,7 @@ def _watched(order: Order, holes: Holes) -> Tensor:
 
 
 def fills_every_hole(value: Order) -> None:
-    order, draws = value if isinstance(value, Order) else Order(value), Draws(0, CPU)
+    order, draws = Order.of(value), Draws(0, CPU)
     template = torch.tensor(to_bytes(TEMPLATE, MASK), dtype=torch.int16, device=CPU)
     given, total = template != MASK, TEMPLATE.count("~")
     logits = 3 * draws.normal("logits", 0, len(template), BYTES)

@@ -62,12 +62,16 @@ class Posterior:
         """The bytes of each row of `tokens` [B, L] that each sentence contradicts: [B, S]."""
         if len(tokens) == 1:
             return ((tokens != self.texts) & (tokens != MASK)).sum(1)[None]
-        counts = self.texts.new_zeros(
-            len(tokens), len(self.texts)
-        )  # a column at a time, for memory
+        # A column at a time, since [B, S, L] would not fit in memory.
+        counts = self.texts.new_zeros(len(tokens), len(self.texts))
         for seen, written in zip(tokens.T[:, :, None], self.texts.T, strict=True):
             counts += (seen != written) & (seen != MASK)
         return counts
+
+    def given(self, tokens: Tensor) -> "Posterior | None":
+        """This law, conditioned on the known bytes of `tokens` [L]; None if no sentence fits."""
+        fits = self.mismatches(tokens[None])[0] == 0
+        return Posterior(self.texts[fits], self.probabilities[fits]) if fits.any() else None
 
     def __call__(self, tokens: Tensor, holes: Tensor) -> Tensor:
         """A row that no sentence fits, as after a parallel reveal, follows the nearest ones."""
@@ -80,7 +84,8 @@ class Posterior:
 
 
 @lru_cache(maxsize=64)
-def of_length(length: int, device: torch.device) -> Posterior | None:
+def _prior(length: int, device: torch.device) -> Posterior | None:
+    """The law of the sentences with this many bytes."""
     law = {text: weight for text, weight in sentences().items() if len(text) == length}
     if not law:
         return None
@@ -90,11 +95,8 @@ def of_length(length: int, device: torch.device) -> Posterior | None:
 
 def posterior(template: Tensor) -> Posterior | None:
     """None if no sentence fits `template` [L]."""
-    if prior := of_length(len(template), template.device):
-        fits = prior.mismatches(template[None])[0] == 0
-        if fits.any():
-            return Posterior(prior.texts[fits], prior.probabilities[fits])
-    return None
+    prior = _prior(len(template), template.device)
+    return prior.given(template) if prior else None
 
 
 def best_guesses(noisy: Tensor) -> Tensor:

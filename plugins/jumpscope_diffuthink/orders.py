@@ -82,6 +82,11 @@ class Order:
     tex: str = "s_i"
     count: Callable[[Tensor, float], Tensor] | None = None
 
+    @classmethod
+    def of(cls, value: "Order | Callable[[Holes], Tensor]") -> "Order":
+        """A choice's value may be the score alone."""
+        return value if isinstance(value, Order) else cls(value)
+
 
 ORDERS = {
     "confidence": Order(

@@ -7,12 +7,14 @@ p(a) p(b). Their joint is p(a) p(b | a), which takes a second call with `a` fill
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from jumpscope_diffuthink.orders import entropy_bits
 
-Reader = Callable[[Tensor], Tensor]
+Reader = Callable[[NDArray[np.int16]], Tensor]
 """Tokens [B, L] to each position's probabilities [B, L, 256], which are 0 where a byte is known."""
 
 MOST_BYTES = 12
@@ -27,28 +29,28 @@ class Dependence:
     bytes: Tensor
     chances: Tensor
     """[A]: p(a)."""
-    given: Tensor
+    conditionals: Tensor
     """[A, L, 256]: p(b | a)."""
 
     @classmethod
-    def of(cls, read: Reader, tokens: Tensor, position: int) -> "Dependence":
+    def of(cls, read: Reader, tokens: NDArray[np.int16], position: int) -> "Dependence":
         marginals = read(tokens[None])[0]
         chances, likeliest = marginals[position].topk(MOST_BYTES)
         chances, likeliest = chances[chances > 0], likeliest[chances > 0]
-        filled = tokens.repeat(len(likeliest), 1)
-        filled[:, position] = likeliest
+        filled = np.tile(tokens, (len(likeliest), 1))
+        filled[:, position] = likeliest.numpy()
         return cls(marginals, likeliest, chances, read(filled))
 
     def joint(self, partner: int) -> Tensor:
         """[A, 256]"""
-        return self.chances[:, None] * self.given[:, partner]
+        return self.chances[:, None] * self.conditionals[:, partner]
 
     def product(self, partner: int) -> Tensor:
         """[A, 256]"""
         return torch.outer(self.chances, self.marginals[partner])
 
-    def information(self) -> Tensor:
-        """[L]: the bits that each hole shares with this one, H(b) - H(b | a)."""
+    def mutual_information(self) -> Tensor:
+        """[L]: the bits that each hole shares with this one, I(a; b) = H(b) - H(b | a)."""
         shares = self.chances / self.chances.sum()
-        mixture = torch.tensordot(shares, self.given, 1)
-        return (entropy_bits(mixture) - shares @ entropy_bits(self.given)).clamp(min=0)
+        mixture = torch.tensordot(shares, self.conditionals, 1)
+        return (entropy_bits(mixture) - shares @ entropy_bits(self.conditionals)).clamp(min=0)

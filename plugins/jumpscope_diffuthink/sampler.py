@@ -11,7 +11,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from jumpscope.kit.arrays import (
@@ -20,6 +22,7 @@ from jumpscope.kit.arrays import (
     as_tensor,
     distinct_rows,
     library,
+    on_device,
     perhaps_any,
     row_numbers,
 )
@@ -56,13 +59,6 @@ class Round(NamedTuple):
     @property
     def width(self) -> int:
         return self.scores.shape[1]
-
-    @property
-    def guessed(self) -> Tensor:
-        """[B, L] with every guess written in."""
-        holes = open_holes(self.before, self.width)
-        present = self.before.gather(1, holes)
-        return self.before.scatter(1, holes, present.where(present != MASK, self.guesses))
 
 
 class State(NamedTuple):
@@ -133,13 +129,17 @@ class Sampler:
         logits = self.predictor(tokens, as_tensor(holes))
         return logits.add_(as_tensor(self.utf8.penalties(known, holes))) if self.utf8 else logits
 
-    def read(self, tokens: Tensor) -> Tensor:
-        """Untempered probabilities by position [B, L, 256]; 0 where the byte is known."""
-        table, masked = torch.zeros(*tokens.shape, BYTES, device=tokens.device), tokens == MASK
-        if width := most_holes(tokens):
-            holes = open_holes(as_array(tokens), width)
-            real = masked.gather(1, as_tensor(holes))
-            table[masked] = self.logits(tokens, holes).softmax(-1)[real]
+    def read(self, rows: NDArray[np.int16]) -> Tensor:
+        """For display: untempered probabilities [B, L, 256] on the CPU, 0 where a byte is known.
+
+        The `rows` [B, L] all have their holes in the same places.
+        """
+        holes, device = np.flatnonzero(rows[0] == MASK), self.draws.device
+        tokens = torch.tensor(rows, device=device)
+        logits = self.logits(tokens, on_device(np.tile(holes, (len(rows), 1)), device))
+        found = logits.softmax(-1).cpu()
+        table = found.new_zeros(*rows.shape, BYTES)
+        table[:, holes] = found
         return table
 
     @torch.inference_mode()

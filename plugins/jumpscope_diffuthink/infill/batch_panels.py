@@ -5,14 +5,13 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
 from jumpscope.api import Axis, Bars, Plot, Table
 from jumpscope_diffuthink.glyphs import SPACE, decode, printable
 from jumpscope_diffuthink.grammar import Posterior
 from jumpscope_diffuthink.infill.figures import Fill, Law, exact_tally, tally
+from jumpscope_diffuthink.infill.focus import Focus, Row
 from jumpscope_diffuthink.network import MASK
-from jumpscope_diffuthink.sampler import State
 
 MOST_BARS = 6
 LETTERS_ON_AXIS = 48
@@ -31,14 +30,17 @@ def _labels(fills: list[Fill], bars: int) -> list[str]:
     ]
 
 
-def gap_tally(state: State, gap: list[int], posterior: Posterior | None) -> Plot:
-    """The commonest fills of `gap`, guesses included; or the exact law's, where it is known."""
-    drawn = tally(state.tokens, gap)
-    guessed = tally(state.coming.guessed, gap) if state.coming else drawn
-    exact = exact_tally(posterior, gap) if posterior else {}
+def gap_tally(focus: Focus, posterior: Posterior | None) -> Plot:
+    """The commonest fills of the gap, guesses included; or the exact law's, where it is known."""
+    gap = focus.gap
+    drawn, guessed = tally(focus.batch, gap), tally(focus.proposed, gap)
+    exact = exact_tally(posterior, gap)
     room = min(max(LETTERS_ON_AXIS // (len(gap) + 1), 2), MOST_BARS)
     shown = list(islice(exact or guessed, room))
-    rest = ["other"] * (len(exact) > room) + ["wrong"] if exact else [""] * (room - len(shown))
+    if exact:
+        rest = ["other", "wrong"] if len(exact) > room else ["wrong"]
+    else:
+        rest = [""] * (room - len(shown))  # so that the axis holds still
     names = [*_labels(shown, len(shown) + len(rest)), *rest]
     bins = {fill: min(place, room) for place, fill in enumerate(exact or shown)}
 
@@ -63,24 +65,22 @@ def _percent(share: float) -> float:
     return round(100 * share, 1) or float(f"{100 * share:.1g}")
 
 
-def whole_fills(tokens: Tensor, posterior: Posterior | None) -> Table:
+def whole_fills(tokens: Row, posterior: Posterior | None) -> Table:
     everywhere = list(range(tokens.shape[1]))
-    laws = [tally(tokens, everywhere)]
-    if posterior:
-        laws.append(exact_tally(posterior, everywhere))
+    drawn, exact = tally(tokens, everywhere), exact_tally(posterior, everywhere)
+    laws = [drawn, exact] if exact else [drawn]
     fills = dict.fromkeys(fill for law in laws for fill in law)
     shown = sorted(fills, key=lambda fill: -max(law.get(fill, 0) for law in laws))[:MOST_ROWS]
     rows: list[list[str | float]] = [
         [printable(decode(fill, "_")), *(_percent(law.get(fill, 0)) for law in laws)]
         for fill in shown
     ]
-    if posterior:
-        drawn, exact = laws
-        if wrong := sum(p for fill, p in drawn.items() if fill not in exact and MASK not in fill):
-            rows.insert(0, [WRONG, _percent(wrong), 0.0])
+    wrong = sum(share for fill, share in drawn.items() if fill not in exact and MASK not in fill)
+    if exact and wrong:
+        rows.insert(0, [WRONG, _percent(wrong), 0.0])
     return Table(["text", "% of samples", "exact %"][: len(laws) + 1], rows)
 
 
-def samples(tokens: Tensor, selected: int) -> Table:
+def samples(tokens: Row, selected: int) -> Table:
     rows = [[printable(decode(row, "_"))] for row in tokens[:MOST_ROWS].tolist()]
     return Table(["text"], rows, selects="sample", selected=selected)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from jumpscope.api import Experiment, Explanation, InputError, Notice, Selection, Shown
-from jumpscope.kit.arrays import as_array, on_device
+from jumpscope.kit.arrays import as_array, on_device, to_host
 from jumpscope.kit.template import to_bytes
 from jumpscope_diffuthink import grammar, models
 from jumpscope_diffuthink.glyphs import byte_name, decode
@@ -54,13 +54,14 @@ class Infill(Experiment[InfillParams, State]):
                 "samples",
             )
         self.template = torch.tensor(template, dtype=torch.int16, device=self.device)
-        self.posterior = grammar.posterior(self.template) if self.model.knows_grammar else None
+        exact = grammar.posterior(self.template) if self.model.knows_grammar else None
+        # The figures and panels read a copy on the CPU.
+        self.posterior = exact and grammar.Posterior(*to_host(exact.texts, exact.probabilities))
         self.steps = min(params.steps or len(self.holes), len(self.holes))
         self.pace = max(self.steps / SECONDS_A_RUN, 0.7)
-        order = self.chosen["order"]
         self.sampler = Sampler(
-            self._predictor(),
-            order if isinstance(order, Order) else Order(order),
+            self._predictor(exact),
+            Order.of(self.chosen["order"]),
             self.draws,
             len(self.holes),
             self.steps,
@@ -86,19 +87,19 @@ class Infill(Experiment[InfillParams, State]):
             )
         return template
 
-    def _predictor(self) -> Predictor:
+    def _predictor(self, exact: grammar.Posterior | None) -> Predictor:
         params = self.params
         if params.networks == "learned":
             tokens = params.samples * len(self.template)
             return self.model.predictor(tokens if params.precision == "auto" else 0)
         if not self.model.knows_grammar:
             raise InputError("networks can be true only for a model of the grammar", "networks")
-        if self.posterior is None:
+        if exact is None:
             raise InputError(
                 f"{NO_FIT}; for your own text, choose the learned network and the stories model",
                 "template",
             )
-        return self.posterior
+        return exact
 
     def resolved(self) -> dict[str, float]:
         return {"steps": self.steps}
@@ -140,7 +141,7 @@ class Infill(Experiment[InfillParams, State]):
         return len(state.trail)
 
     def report(self, state: State) -> dict[str, float]:
-        figures = measure(state.tokens, self.holes, self.posterior)
+        figures = measure(state.tokens.numpy(force=True), self.holes, self.posterior)
         return {"network_calls": self.network_calls(state), **figures}
 
     @cached_property
@@ -165,7 +166,8 @@ class Infill(Experiment[InfillParams, State]):
         # States keep no probabilities, which are large; the same call gives the same numbers.
         taken = after.trail[-1]
         _, draft = self.sampler.propose(before.tokens, len(before.trail), taken.width, taken.forced)
-        return explanation.explain(self.sampler.order, taken, draft, focus.sample, focus.position)
+        turn = self._focus(after, selection).turns[len(before.trail)]
+        return explanation.explain(self.sampler.order, turn, draft, focus.sample, focus.position)
 
     def show(self, state: State, selection: Selection) -> Iterable[Shown]:
         focus = self._focus(state, selection)
@@ -173,4 +175,4 @@ class Infill(Experiment[InfillParams, State]):
             yield Notice(f"There is no exact answer: {NO_FIT}. For your own text, choose stories.")
         yield explanation.header(focus)
         network = self.model.network if self.params.networks == "learned" else None
-        yield from layout.panels(focus, state, network, self.posterior)
+        yield from layout.panels(focus, network, self.posterior)

@@ -3,13 +3,13 @@
 import math
 
 from jumpscope.api import Explanation, Formula, Term
+from jumpscope.kit.arrays import to_host
 from jumpscope.kit.draws import pick
 from jumpscope_diffuthink.draft import Draft, temper
 from jumpscope_diffuthink.glyphs import byte_name
 from jumpscope_diffuthink.infill.focus import Focus, Turn
 from jumpscope_diffuthink.infill.hole_panels import CANDIDATES, CONFIDENCE, ENTROPY
 from jumpscope_diffuthink.orders import Order
-from jumpscope_diffuthink.sampler import Round
 
 
 def _terms(order: Order, turn: Turn, position: int, chance: float) -> list[Term]:
@@ -48,11 +48,10 @@ def header(focus: Focus) -> Formula:
     return Formula(terms, f"Sample {focus.sample + 1}: {_verdict(turn, position, done)}.")
 
 
-def explain(order: Order, taken: Round, draft: Draft, sample: int, position: int) -> Explanation:
+def explain(order: Order, turn: Turn, draft: Draft, sample: int, position: int) -> Explanation:
     """The alternatives are in the order of their bytes, as the draw meets them."""
-    (turn,) = Turn.all_of([taken], sample)
     slot = int(turn.open[:position].sum())
-    weights, draw = draft.weights[sample, slot], draft.uniform[sample, slot]
+    weights, draw = to_host(draft.weights[sample, slot], draft.uniform[sample, slot])
     possible, drawn = weights.nonzero()[:, 0].tolist(), int(pick(weights, draw))
     note = _verdict(turn, position, done=True) + "."
     if drawn != turn.guessed[position]:

@@ -3,8 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from torch import Tensor
+from numpy.typing import NDArray
 
 from jumpscope_diffuthink.grammar import Posterior
 from jumpscope_diffuthink.network import MASK
@@ -19,17 +20,24 @@ HEADLINES = {
 }
 
 
-def tally(texts: Tensor, positions: Sequence[int], weights: Tensor | None = None) -> Law:
+def tally(texts: NDArray[Any], positions: Sequence[int], weights: Sequence[float] = ()) -> Law:
     """The share of `texts` [B, L] that has each fill at `positions`, the commonest first."""
-    shares = [1 / len(texts)] * len(texts) if weights is None else weights.tolist()
+    shares = weights or [1 / len(texts)] * len(texts)
     law: dict[Fill, float] = defaultdict(float)
-    for fill, share in zip(texts.numpy(force=True)[:, positions].tolist(), shares, strict=True):
+    for fill, share in zip(texts[:, positions].tolist(), shares, strict=True):
         law[tuple(fill)] += share
     return dict(sorted(law.items(), key=lambda entry: -entry[1]))
 
 
-def exact_tally(posterior: Posterior, positions: Sequence[int]) -> Law:
-    return tally(posterior.texts, positions, posterior.probabilities)
+def exact_tally(
+    posterior: Posterior | None, positions: Sequence[int], given: NDArray[Any] | None = None
+) -> Law:
+    """The true law of the fills at `positions`, perhaps `given` [L] more bytes. Empty if none."""
+    if posterior and given is not None:
+        posterior = posterior.given(posterior.texts.new_tensor(given))
+    if posterior is None:
+        return {}
+    return tally(posterior.texts.numpy(), positions, posterior.probabilities.tolist())
 
 
 def distance(one: Law, other: Law) -> float:
@@ -54,14 +62,15 @@ def _is_text(tokens: list[int]) -> bool:
     return bytes(tokens).decode(errors="ignore").encode() == bytes(tokens)
 
 
-def measure(tokens: Tensor, holes: Sequence[int], posterior: Posterior | None) -> dict[str, float]:
+def measure(
+    tokens: NDArray[Any], holes: Sequence[int], posterior: Posterior | None
+) -> dict[str, float]:
     """`accuracy` is the share of fills that are sentences of the grammar."""
     count, drawn = len(tokens), tally(tokens, holes)
     figures = {"distinct_fraction": len(drawn) / count}
     if finished := [row for row in tokens.tolist() if MASK not in row]:
         figures["utf8_fraction"] = sum(map(_is_text, finished)) / len(finished)
-    if posterior:
-        exact = exact_tally(posterior, holes)
+    if exact := exact_tally(posterior, holes):
         figures |= {
             "exact_distinct_fraction": sum(1 - (1 - p) ** count for p in exact.values()) / count,
             "accuracy": min(sum(share for fill, share in drawn.items() if fill in exact), 1.0),

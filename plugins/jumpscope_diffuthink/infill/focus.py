@@ -1,8 +1,6 @@
 """The sample and the hole that the panels follow."""
 
-from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +13,16 @@ from jumpscope.kit.arrays import to_host
 from jumpscope_diffuthink.network import MASK
 from jumpscope_diffuthink.orders import entropy_bits
 from jumpscope_diffuthink.pairs import Dependence
-from jumpscope_diffuthink.sampler import Forced, Round, Sampler, State
+from jumpscope_diffuthink.sampler import Sampler, State
 
 Row = NDArray[Any]
+
+
+def by_position(tokens: Row, values: Row, elsewhere: Row | float) -> Row:
+    """`values` [..., K], one for each hole from the left, in their places in `tokens` [..., L]."""
+    holes = tokens == MASK
+    slots = (holes.cumsum(-1) - 1).clip(0)
+    return np.where(holes, np.take_along_axis(values, slots, -1), elsewhere)
 
 
 class Turn(NamedTuple):
@@ -30,18 +35,10 @@ class Turn(NamedTuple):
     """The scores, with NaN where there was no hole and inf where the guess was forced."""
 
     @classmethod
-    def all_of(cls, rounds: Sequence[Round], sample: int) -> list["Turn"]:
-        parts = iter(to_host(*(part[sample] for round in rounds for part in round[:4])))
-        return [cls._of(islice(parts, 4), round.forced, sample) for round in rounds]
-
-    @classmethod
-    def _of(cls, parts: Iterable[Tensor], forced: Iterable[Forced], sample: int) -> "Turn":
-        before, after, guesses, scores = (part.numpy() for part in parts)
-        holes = np.flatnonzero(before == MASK)
-        guessed, priorities = before.copy(), np.full(len(before), np.nan)
-        guessed[holes], priorities[holes] = guesses[: len(holes)], scores[: len(holes)]
-        priorities[[each.position for each in forced if each.sample == sample]] = np.inf
-        return cls(before, guessed, after, priorities)
+    def of(cls, before: Row, after: Row, guesses: Row, scores: Row, forced: list[int]) -> "Turn":
+        priorities = by_position(before, scores, np.nan)
+        priorities[forced] = np.inf
+        return cls(before, by_position(before, guesses, before), after, priorities)
 
     @property
     def open(self) -> Row:
@@ -58,20 +55,15 @@ class Turn(NamedTuple):
 
 
 class Beliefs:
-    """What a sampler's model makes of single rows, remembered from frame to frame."""
+    """The model's probabilities for single rows. A row takes one call, and is then remembered."""
 
     def __init__(self, sampler: Sampler) -> None:
         self.sampler = sampler
-        self._table = lru_cache(maxsize=16)(
-            lambda row: sampler.read(self.tensor(row)[None])[0].cpu()
-        )
+        self._table = lru_cache(maxsize=16)(lambda row: sampler.read(np.array([row], np.int16))[0])
         self._summary = lru_cache(maxsize=4096)(self._summarise)
         self._dependence = lru_cache(maxsize=4)(
-            lambda row, position: Dependence.of(sampler.read, self.tensor(row), position)
+            lambda row, position: Dependence.of(sampler.read, np.array(row, np.int16), position)
         )
-
-    def tensor(self, row: Any) -> Tensor:
-        return torch.tensor(row, dtype=torch.int16, device=self.sampler.draws.device)
 
     def _summarise(self, row: tuple[int, ...]) -> Row:
         table = self._table(row)
@@ -92,7 +84,8 @@ class Beliefs:
 class Focus:
     """Until a hole is selected, it follows whichever is committed next.
 
-    `holes` are the template's positions; a selection's "hole" and "partner" index them.
+    `holes` are the template's positions; a selection's "hole" and "partner" index them. What it
+    needs of the state comes to the CPU in one transfer. `batch` [B, L] is every sample's tokens.
     """
 
     def __init__(
@@ -101,8 +94,20 @@ class Focus:
         self.beliefs, self.holes, self._selection = beliefs, holes, selection
         self.sample = min(selection.get("sample", 0), len(state.tokens) - 1)
         rounds = (*state.trail, state.coming) if state.coming else state.trail
-        turns = Turn.all_of(rounds, self.sample)
-        self.tokens = turns[-1].before if state.coming else turns[-1].after
+        own = [
+            part[self.sample]
+            for each in rounds
+            for part in (each.before, each.after, each.guesses, each.scores)
+        ]
+        self.batch, self._guesses, *parts = (
+            part.numpy() for part in to_host(state.tokens, rounds[-1].guesses, *own)
+        )
+        self.tokens = self.batch[self.sample]
+        turns = []
+        for number, each in enumerate(rounds):
+            before, after, guesses, scores = parts[4 * number : 4 * number + 4]
+            forced = [guess.position for guess in each.forced if guess.sample == self.sample]
+            turns.append(Turn.of(before, after, guesses, scores, forced))
         self.turns = [turn for turn in turns if turn.open.any()]
         """Those taken, then the coming one, if a hole is left."""
         self.finished = MASK not in self.tokens
@@ -123,6 +128,11 @@ class Focus:
     def turn(self) -> Turn:
         """The coming turn, or the one that committed the hole."""
         return self.turns[self.last_open(self.position)]
+
+    @property
+    def proposed(self) -> Row:
+        """`batch`, with the coming step's guesses in its holes."""
+        return by_position(self.batch, self._guesses, self.batch)
 
     @property
     def axis(self) -> Axis:
@@ -149,7 +159,7 @@ class Focus:
             first = first if crowded[-1].open[first] else crowded[-1].ranking[0]
         if second in (None, first):
             turn = next(turn for turn in reversed(crowded) if turn.open[first])
-            shared = self.beliefs.dependence(turn.before, first).information().tolist()
+            shared = self.beliefs.dependence(turn.before, first).mutual_information().tolist()
             second = max((n for n in turn.ranking if n != first), key=shared.__getitem__)
         assert second is not None
         return self.turns[self.last_open(first, second)].before, first, second

@@ -2,12 +2,11 @@
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from jumpscope.api import Axis, Bars, Heatmap, Layer, Plot, Scatter, View
-from jumpscope_diffuthink import grammar
 from jumpscope_diffuthink.draft import temper
 from jumpscope_diffuthink.glyphs import byte_name
+from jumpscope_diffuthink.grammar import Posterior
 from jumpscope_diffuthink.infill.figures import exact_tally
 from jumpscope_diffuthink.infill.focus import Focus
 from jumpscope_diffuthink.infill.text_panels import ONE_HOLE
@@ -42,14 +41,13 @@ def entropy(focus: Focus) -> Plot:
     return _by_hole(focus, 1, Axis("bits"))
 
 
-def candidates(focus: Focus, exact: bool) -> Plot:
-    """`exact` if the grammar's own law for the hole should be drawn too."""
+def candidates(focus: Focus, posterior: Posterior | None) -> Plot:
+    """The model's law for the hole, and the grammar's own if there is a `posterior`."""
     position, temperature = focus.position, focus.beliefs.sampler.temperature
     model = focus.beliefs.table(focus.turn.before)[position]
     truth, guess = torch.zeros_like(model), int(focus.turn.guessed[position])
-    if exact and (posterior := grammar.posterior(focus.beliefs.tensor(focus.turn.before))):
-        for (byte,), share in exact_tally(posterior, [position]).items():
-            truth[byte] = share
+    for (byte,), share in exact_tally(posterior, [position], focus.turn.before).items():
+        truth[byte] = share
     likeliest = model.maximum(truth).topk(MOST_CANDIDATES)
     shown = likeliest.indices[likeliest.values > FAINTEST].tolist()
     if guess not in shown:
@@ -74,19 +72,8 @@ def candidates(focus: Focus, exact: bool) -> Plot:
     return Plot(layers, Axis(ticks=names), Axis("probability", (0, 1.02)))
 
 
-def _exact_joint(focus: Focus) -> Tensor | None:
-    tokens, first, second = focus.pair
-    posterior = grammar.posterior(focus.beliefs.tensor(tokens))
-    if posterior is None:
-        return None
-    joint = posterior.probabilities.new_zeros(BYTES, BYTES)
-    for pair, share in exact_tally(posterior, [first, second]).items():
-        joint[pair] = share
-    return joint
-
-
-def pair(focus: Focus, exact: bool) -> View:
-    """The joint and the product of the marginals side by side, and the `exact` joint if asked."""
+def pair(focus: Focus, posterior: Posterior | None) -> View:
+    """The joint and the product of the marginals side by side, and any `posterior`'s joint."""
     if len(focus.holes) < 2:
         return ONE_HOLE
     tokens, first, second = focus.pair
@@ -95,9 +82,12 @@ def pair(focus: Focus, exact: bool) -> View:
     likeliest = found.marginals[second].topk(PAIR_BYTES)
     columns = likeliest.indices[likeliest.values > 0]
     tables = {"joint": found.joint(second), "product": found.product(second)}
-    if exact and (truth := _exact_joint(focus)) is not None:
+    if exact := exact_tally(posterior, [first, second], tokens):
+        truth = found.chances.new_zeros(BYTES, BYTES)
+        for both, share in exact.items():
+            truth[both] = share
         tables = {"exact": truth[rows], **tables}
-    blocks = [table[: len(rows), columns].numpy(force=True) for table in tables.values()]
+    blocks = [table[: len(rows), columns].numpy() for table in tables.values()]
     gap = np.full((len(rows), 1), np.nan)
     values = np.hstack([part for block in blocks for part in (gap, block)][1:])
     ringed = np.zeros(values.shape, bool)

@@ -7,16 +7,13 @@ from jumpscope_diffuthink.grammar import Posterior
 from jumpscope_diffuthink.infill import batch_panels, hole_panels, text_panels
 from jumpscope_diffuthink.infill.focus import Focus
 from jumpscope_diffuthink.network import Denoiser
-from jumpscope_diffuthink.sampler import State
 
 
-def panels(
-    focus: Focus, state: State, network: Denoiser | None, posterior: Posterior | None
-) -> Iterable[Panel]:
+def panels(focus: Focus, network: Denoiser | None, posterior: Posterior | None) -> Iterable[Panel]:
     """`network` is None when the exact posterior stands in for it."""
-    sampler, gap, tokens = focus.beliefs.sampler, focus.gap, state.tokens
-    budgeted, exact = sampler.order.count is not None, posterior is not None
-    clashing = exact and sampler.steps < sampler.total
+    sampler, gap, tokens = focus.beliefs.sampler, focus.gap, focus.batch
+    budgeted = sampler.order.count is not None
+    clashing = posterior is not None and sampler.steps < sampler.total
     yield Panel(
         "Text",
         lambda: text_panels.text(focus),
@@ -25,7 +22,7 @@ def panels(
     )
     yield Panel(
         "Tally",
-        lambda: batch_panels.gap_tally(state, gap, posterior),
+        lambda: batch_panels.gap_tally(focus, posterior),
         f"The gap at byte {gap[0] + 1}, in {len(tokens):,} samples.",
         width=1.3,
     )
@@ -38,7 +35,7 @@ def panels(
     )
     yield Panel(
         "Two holes",
-        lambda: hole_panels.pair(focus, exact and network is not None),
+        lambda: hole_panels.pair(focus, posterior if network else None),
         "One step draws from the product; ringed pairs are impossible.",
         width=1.5,
         extra=not clashing,
@@ -66,7 +63,7 @@ def panels(
     )
     yield Panel(
         hole_panels.CANDIDATES,
-        lambda: hole_panels.candidates(focus, exact),
+        lambda: hole_panels.candidates(focus, posterior),
         f"The likeliest values of byte {focus.position + 1}.",
     )
     if network:

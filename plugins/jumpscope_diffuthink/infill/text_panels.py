@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import torch
 
 from jumpscope.api import Axis, Colour, Heatmap, Ink, Message, TokenGrid, View
 from jumpscope_diffuthink.glyphs import SPACE, byte_name, glyphs
@@ -119,17 +120,18 @@ def _shaded(
     return page(lines, [cells], focus.holes, selects, legend)
 
 
-def _attended(focus: Focus, network: Denoiser) -> Row:
+def _attention_weights(focus: Focus, network: Denoiser) -> Row:
     """Where the hole looks, as a mean over the heads: [layers, L], less the boundary's share."""
     frame, length = network.config.frame, len(focus.tokens)
-    tokens = focus.beliefs.tensor([[*frame, *focus.turn.before.tolist(), *frame]]).long()
+    framed = [*frame, *focus.turn.before.tolist(), *frame]
+    tokens = torch.tensor([framed], device=network.head.weight.device)
     weights = network.attention(tokens, (tokens == MASK).float().mean(1))
     from_hole = weights[:, 0, :, len(frame) + focus.position].mean(1)
     return from_hole.narrow(1, len(frame), length).numpy(force=True)
 
 
 def attention(focus: Focus, network: Denoiser) -> TokenGrid:
-    weights = _attended(focus, network).mean(0)
+    weights = _attention_weights(focus, network).mean(0)
     notes = [f"{weight:.1%} of the attention" for weight in weights]
     weights[focus.position] = 0
     return _shaded(focus, focus.turn.before, weights, notes, [focus.position], "hole")
@@ -137,7 +139,7 @@ def attention(focus: Focus, network: Denoiser) -> TokenGrid:
 
 def attention_by_layer(focus: Focus, network: Denoiser) -> Heatmap:
     return Heatmap(
-        _attended(focus, network),
+        _attention_weights(focus, network),
         Axis("layer"),
         Axis("position", selected=focus.position),
         label="attention",
@@ -150,6 +152,6 @@ def dependence(focus: Focus) -> View:
     if len(focus.holes) < 2:
         return ONE_HOLE
     tokens, first, second = focus.pair
-    bits = focus.beliefs.dependence(tokens, first).information().numpy(force=True)
+    bits = focus.beliefs.dependence(tokens, first).mutual_information().numpy()
     notes = [f"shares {value:.3f} bits with byte {first + 1}" for value in bits]
     return _shaded(focus, tokens, bits, notes, [first, second], "partner")

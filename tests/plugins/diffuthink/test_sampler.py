@@ -81,14 +81,14 @@ def test_parallel_reveals_draw_the_product_of_the_marginals(infill):
 
 def test_the_joint_of_two_holes_is_not_the_product(infill):
     experiment = infill(**TRUE, template="The king has lost his ~~~.", samples=1).experiment
-    found = Dependence.of(experiment.sampler.read, experiment.template, 22)
+    found = Dependence.of(experiment.sampler.read, experiment.template.numpy(), 22)
     assert bytes(found.bytes.tolist()) == b"hk"
     joint, independent = (
         table(23)[:, list(b"ae")].flatten() for table in (found.joint, found.product)
     )
     assert joint.tolist() == pytest.approx([0.7, 0, 0, 0.3])
     assert independent.tolist() == pytest.approx([0.49, 0.21, 0.21, 0.09])
-    assert found.information()[23] == pytest.approx(0.8813, abs=1e-4)
+    assert found.mutual_information()[23] == pytest.approx(0.8813, abs=1e-4)
 
 
 def test_the_noise_floor_is_the_mean_distance_of_perfect_draws():

@@ -35,12 +35,9 @@ def step(energy: Energy, bits: Tensor, beta: float, draws: Draws, index: int) ->
     graph = energy.graph()
     if graph is None:
         raise InputError("Swendsen-Wang needs an energy of pairs, such as ising", "sampler")
-    once = graph.topology.source < graph.topology.target  # A graph lists each pair both ways.
-    i, j, couplings = (
-        graph.topology.source[once],
-        graph.topology.target[once],
-        graph.couplings[once],
-    )
+    source, target = graph.topology.source, graph.topology.target
+    once = source < target  # A graph lists each pair both ways.
+    i, j, couplings = source[once], target[once], graph.couplings[once]
     spins = 1 - 2 * bits
     chance = -torch.expm1(2 * beta * (couplings * spins[:, i] * spins[:, j]).clamp(max=0))
     roots = clusters(draws.uniform("bind", index, *chance.shape) < chance, i, j, energy.bits)

@@ -60,7 +60,7 @@ class UniformDiffusion(api.Experiment[Settings, Trail]):
         return self.data @ (math.exp(-t) * same - math.expm1(-t) / K).prod(-1)
 
     def rates(self, t: float) -> Tensor:
-        """[states, LENGTH, K]"""
+        """R_t [states, LENGTH, K], by the position that changes and its new letter."""
         law = self.law(t)
         return (law[self.moves] / law[:, None, None] / K).masked_fill(self.stays, 0)
 

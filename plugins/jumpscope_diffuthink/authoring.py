@@ -1,4 +1,4 @@
-"""For those who add an order: the template, and the check on a made-up network."""
+"""What `jumpscope new` and `jumpscope check` use: an order's template, and its check."""
 
 from dataclasses import replace
 from functools import partial
@@ -22,7 +22,7 @@ TEMPLATE = "~he ~~~ sat o~ ~~e ma~"
 SAMPLES = 5
 
 
-def _watched(order: Order, holes: Holes) -> Tensor:
+def _checked_scores(order: Order, holes: Holes) -> Tensor:
     positions, guesses = holes.positions.clone(), holes.guesses.clone()
     scores = require_shape(order.score(holes), positions.shape, "a score for each hole")
     if not (positions.equal(holes.positions) and guesses.equal(holes.guesses)):
@@ -44,9 +44,9 @@ def fills_every_hole(value: Order) -> None:
     given, total = template != MASK, TEMPLATE.count("~")
     logits = 3 * draws.normal("logits", 0, len(template), BYTES)
     logits[:, : ord(" ")] = -torch.inf  # as for the control bytes that the real sampler bans
-    watched = replace(order, score=partial(_watched, order))
+    checked = replace(order, score=partial(_checked_scores, order))
     for steps in (total, 3, 1):
-        sampler = Sampler(lambda _, holes: logits[holes], watched, draws, total, steps, budget=2)
+        sampler = Sampler(lambda _, holes: logits[holes], checked, draws, total, steps, budget=2)
         state = sampler.state(template.repeat(SAMPLES, 1))
         for _ in range(steps):
             state = sampler.step(state)

@@ -13,6 +13,7 @@ COLDEST = 1e-6
 
 
 def temper(logits: Tensor, temperature: float) -> Tensor:
+    """q = softmax(logits / T), which at T = 0 is all on the likeliest byte."""
     if temperature < COLDEST:
         return torch.zeros_like(logits).scatter_(-1, logits.argmax(-1, keepdim=True), 1.0)
     scaled = logits / temperature
@@ -41,10 +42,13 @@ class Draft:
         after[places] = xp.asarray(filled, dtype=after.dtype, device=kept.device)
         return after
 
-    def mend(
+    def redraw_clashes(
         self, utf8: Utf8, kept: Array, ranking: Array, temperature: float, spare: Tensor
     ) -> None:
-        """Bytes that are each allowed can clash. Go in rank order, redrawing any that do."""
+        """Bytes that are each valid UTF-8 may not be so together. Redraw those, in rank order.
+
+        `ranking` [B, R] indexes the holes, best first, and `spare` [B, K] holds the second draws.
+        """
         xp, rows = library(kept), row_numbers(kept)
         logits, weights, uniform = map(as_array, (self.logits, self.weights, self.uniform))
         settled = xp.zeros_like(kept)

@@ -19,6 +19,7 @@ from jumpscope_diffuthink.network import MASK, Denoiser
 CHUNK = 2**17
 """Tokens times width in one pass, so that it stays in the processor's cache."""
 TINY = 2**12
+"""Up to this many, threads cost more than they save."""
 
 
 class Layer(NamedTuple):
@@ -89,6 +90,7 @@ class FusedDenoiser:
         return torch.cat(list(map(self._logits, tokens.split(rows), holes.split(rows))))
 
     def _unit(self, x: Tensor) -> Tensor:
+        """x / |x|: RMSNorm without its gain and scale, which are in the next matrix."""
         return x.div(torch.linalg.vector_norm(x, dim=-1, keepdim=True).hypot_(self._floor))
 
     def _logits(self, tokens: Tensor, holes: Tensor) -> Tensor:

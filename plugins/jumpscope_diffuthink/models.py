@@ -60,9 +60,8 @@ def typical_length(name: str) -> int:
     """Of the texts that a model learned from; 0 if its file does not say, or cannot be read."""
     try:
         with safetensors.safe_open(SHELF.find(name), "np") as file:
-            return min(
-                int(json.loads(file.metadata()["config"])["typical_length"]), TYPICAL_AT_MOST
-            )
+            config = json.loads(file.metadata()["config"])
+        return min(int(config["typical_length"]), TYPICAL_AT_MOST)
     except Exception:  # `find` will say what is wrong with it.
         return 0
 
@@ -83,7 +82,7 @@ def _load(path: Path, device: torch.device) -> Model:
 def _read(path: Path) -> tuple[Mapping[str, Any], Mapping[str, Tensor]]:
     try:
         with path.open("rb") as file:
-            is_safetensors = file.read(9).endswith(b"{")
+            is_safetensors = file.read(9).endswith(b"{")  # an 8-byte size, then JSON
     except OSError as error:
         raise ValueError(error.strerror) from error
     config: Any
@@ -101,9 +100,8 @@ def _read(path: Path) -> tuple[Mapping[str, Any], Mapping[str, Tensor]]:
             raise ValueError(
                 "it is neither safetensors nor a torch file of plain weights"
             ) from error
-        config, weights = (
-            saved.get(k) if isinstance(saved, dict) else None for k in ("config", "model")
-        )
+        entries = saved if isinstance(saved, dict) else {}
+        config, weights = entries.get("config"), entries.get("model")
     if not (isinstance(config, dict) and isinstance(weights, dict)):
         raise ValueError("it does not hold both a config and a model")
     if not all(isinstance(k, str) and isinstance(v, Tensor) for k, v in weights.items()):

@@ -63,14 +63,17 @@ class Denoiser(nn.Module):
     def condition(self, noise: Tensor) -> Tensor:
         """Masked fractions [B] as vectors [B, W], by way of sinusoids."""
         count = self.config.width // 2
-        steps = torch.arange(count, device=noise.device)
-        speeds = (steps * -math.log(10_000) / max(count - 1, 1)).exp()
-        phases = torch.outer(1000 * noise, speeds)
+        index = torch.arange(count, device=noise.device)
+        frequencies = (index * -math.log(10_000) / max(count - 1, 1)).exp()
+        phases = torch.outer(1000 * noise, frequencies)
         condition: Tensor = self.time_mlp(torch.cat([phases.sin(), phases.cos()], 1))
         return condition
 
     def forward(self, tokens: Tensor, noise: Tensor, causal: bool = False) -> Tensor:
-        """Logits [B, L, 256] for `tokens` [B, L]. Nothing attends to padding."""
+        """Logits [B, L, 256] for `tokens` [B, L], whose masked fractions are `noise` [B].
+
+        Nothing attends to padding, nor, if `causal`, to anything on its right.
+        """
         visible = None
         if causal or perhaps_any(as_array(tokens == PAD)):
             visible = (tokens != PAD)[:, None, None]

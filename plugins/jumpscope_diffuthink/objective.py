@@ -1,4 +1,7 @@
-"""What the denoiser is trained to do: hide bytes at random, and be scored on guessing them."""
+"""The masked diffusion objective: hide bytes at random, and score the denoiser's guesses.
+
+loss = mean over the masks i of -log p(x_i | noisy)
+"""
 
 import torch
 from torch import Tensor
@@ -36,19 +39,15 @@ def predict(network: Denoiser, noisy: Tensor) -> Tensor:
     return logits.float()
 
 
-def masked_losses(logits: Tensor, clean: Tensor, noisy: Tensor) -> Tensor:
-    """-log p(clean byte) [B, L] at the masks, and 0 elsewhere."""
-    targets = clean.masked_fill(noisy != MASK, PAD).flatten()
-    losses = F.cross_entropy(logits.flatten(0, 1), targets, ignore_index=PAD, reduction="none")
-    return losses.view_as(clean)
-
-
 def masked_loss(logits: Tensor, clean: Tensor, noisy: Tensor, by_row: bool = False) -> Tensor:
     """The mean over all masks, as DiffuThink takes it, or `by_row`, over each row's masks first.
 
     By row, lightly masked rows count as much as the rest, as in the diffusion bound.
     """
-    losses, masks = masked_losses(logits, clean, noisy), noisy == MASK
+    masks = noisy == MASK
+    targets = clean.masked_fill(~masks, PAD).flatten()
+    losses = F.cross_entropy(logits.flatten(0, 1), targets, ignore_index=PAD, reduction="none")
+    losses = losses.view_as(clean)
     return (losses.sum(1) / masks.sum(1)).mean() if by_row else losses.sum() / masks.sum()
 
 

@@ -76,6 +76,7 @@ def most_holes(tokens: Tensor) -> int:
 
 def open_holes(tokens: Array, width: int) -> Array:
     """Each row's holes from the left [B, width]. A row with fewer is padded with known places."""
+    # MASK is the largest token, so the key is -1 at a hole and 0 elsewhere.
     return (-(tokens // MASK)).argsort(stable=True)[:, :width]
 
 
@@ -99,6 +100,7 @@ class Sampler:
         forced: tuple[Forced, ...] = (),
         width: int | None = None,
     ) -> State:
+        """`tokens` with their coming step worked out. `width` is `most_holes`, if known."""
         width = most_holes(tokens) if width is None else width
         coming = self.propose(tokens, len(trail), width, forced)[0] if width else None
         return State(tokens, trail, coming)
@@ -116,6 +118,7 @@ class Sampler:
         return state
 
     def _left_after(self, index: int) -> int:
+        """The schedule: the most holes that step `index` may leave, falling linearly to 0."""
         return self.total * max(self.steps - index - 1, 0) // self.steps
 
     def logits(self, tokens: Tensor, holes: Array) -> Tensor:
@@ -149,37 +152,41 @@ class Sampler:
         """Work out step `index`, for rows of at most `width` holes."""
         before = as_array(tokens)
         rows, holes, where = row_numbers(before), open_holes(before, width), library(before).where
-        real = before[rows, holes] == MASK
+        is_hole = before[rows, holes] == MASK
 
         def draw(stream: str) -> Tensor:
             uniform = self.draws.uniform(stream, index, *before.shape)
             return as_tensor(as_array(uniform)[rows, holes])
 
+        # Guess at every hole, and score it.
         logits = self.logits(tokens, holes)
         weights, uniform = temper(logits, self.temperature), draw("guess")
         drawn = pick(weights, uniform)
         seen = Holes(as_tensor(holes), logits, weights, drawn, lambda: draw("order"))
-        scores = priority = where(real, as_array(self.order.score(seen)), -math.inf)
+        scores = priority = where(is_hole, as_array(self.order.score(seen)), -math.inf)
         guesses = as_array(drawn)
         for sample, position, byte in forced:
             chosen = (rows == sample) & (holes == position)
             guesses, priority = where(chosen, byte, guesses), where(chosen, math.inf, priority)
 
+        # Keep the best: one at least, and enough to stay on schedule.
         ranking = (-priority).argsort(stable=True)
         ranks, left_after = ranking.argsort(), self._left_after(index)
-        kept = (ranks == 0) | (ranks < real.sum(1)[:, None] - left_after)
+        kept = (ranks == 0) | (ranks < is_hole.sum(1)[:, None] - left_after)
         if self.order.count:
             counts = self.order.count(as_tensor(scores[rows, ranking]), self.budget)
             kept |= ranks < as_array(counts)[:, None]
         if forced:
             kept |= priority == math.inf
-        kept &= real
+        kept &= is_hole
 
+        # Write them in.
         draft = Draft(before, holes, logits, weights, uniform, guesses)
         after = draft.written(kept)
         most = int(kept.sum(1).max()) if forced or self.order.count else width - left_after
         if self.utf8 and most > 1 and perhaps_any(kept & self.utf8.bans(after, holes, guesses)):
-            draft.mend(self.utf8, kept, ranking[:, :most], self.temperature, draw("second guess"))
+            spare = draw("second guess")
+            draft.redraw_clashes(self.utf8, kept, ranking[:, :most], self.temperature, spare)
             after = draft.written(kept)
-        compact = as_tensor(guesses).byte()
-        return Round(tokens, as_tensor(after), compact, as_tensor(scores), forced), draft
+        guess_bytes = as_tensor(guesses).byte()
+        return Round(tokens, as_tensor(after), guess_bytes, as_tensor(scores), forced), draft

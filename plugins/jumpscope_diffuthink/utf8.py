@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from jumpscope.kit.arrays import Array, on_device, row_numbers
+from jumpscope.kit.arrays import Array, distinct_rows, on_device, row_numbers
 from jumpscope_diffuthink.network import BYTES, MASK
 
 READY = "ready"
@@ -67,24 +67,25 @@ def _effects() -> NDArray[np.bool_]:
     return effects
 
 
-def _sorted_out(items: NDArray[np.bool_], rank: int) -> tuple[NDArray[np.bool_], NDArray[Any]]:
+def _distinct(items: NDArray[np.bool_], rank: int) -> tuple[NDArray[np.bool_], NDArray[Any]]:
     """The distinct items, each of `rank` dimensions, and the number of each among those."""
     flat = items.reshape(-1, *items.shape[-rank:])
-    packed = np.packbits(flat.reshape(len(flat), -1), axis=1)
-    _, first, numbers = np.unique(packed.view(f"V{packed.shape[1]}"), True, True)
+    first, numbers = distinct_rows(np.packbits(flat.reshape(len(flat), -1), axis=1))
     return flat[first], numbers.reshape(items.shape[:-rank])
 
 
 @cache
 def _tables(device: torch.device) -> Tables:
     placed = partial(on_device, device=device)
-    effects, kinds = _sorted_out(_effects(), 2)
+    effects, kinds = _distinct(_effects(), 2)
     stretches, joins = effects, []
     for _ in range(DOUBLINGS):
-        stretches, join = _sorted_out(stretches[:, None] @ stretches, 2)
+        # Moves compose as a product of boolean matrices.
+        stretches, join = _distinct(stretches[:, None] @ stretches, 2)
         joins.append(placed(join))
     reached, finishing = stretches.any(1), stretches.any(2)
-    allowed, rules = _sorted_out((reached @ effects @ finishing.T).transpose(1, 2, 0).copy(), 1)
+    fits = reached @ effects @ finishing.T  # [byte's kind, left, right]
+    allowed, rules = _distinct(fits.transpose(1, 2, 0).copy(), 1)
     penalties = np.where(allowed[:, kinds[:BYTES]], 0, -np.inf).astype(np.float32)
     kinds = np.append(kinds, np.full_like(kinds, kinds[ord(" ")]))
     return Tables(placed(kinds), joins, placed(rules), placed(penalties))

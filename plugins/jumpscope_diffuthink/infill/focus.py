@@ -4,7 +4,6 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -65,16 +64,16 @@ class Beliefs:
             lambda row, position: Dependence.of(sampler.read, np.array(row, np.int16), position)
         )
 
-    def _summarise(self, row: tuple[int, ...]) -> Row:
+    def _summarise(self, row: tuple[int, ...]) -> dict[str, Row]:
         table = self._table(row)
-        return torch.stack([table.amax(1), entropy_bits(table)]).numpy()
+        return {"confidence": table.amax(1).numpy(), "entropy": entropy_bits(table).numpy()}
 
     def table(self, row: Row) -> Tensor:
         """[L, 256], on the CPU."""
         return self._table(tuple(row.tolist()))
 
-    def summary(self, row: Row) -> Row:
-        """Confidence and entropy: [2, L]."""
+    def summary(self, row: Row) -> dict[str, Row]:
+        """Each position's "confidence" and "entropy", [L]."""
         return self._summary(tuple(row.tolist()))
 
     def dependence(self, row: Row, position: int) -> Dependence:
@@ -155,7 +154,7 @@ class Focus:
         first, second = self.pinned, self._selected("partner")
         crowded = [turn for turn in self.turns if turn.open.sum() > 1]
         if first is None:
-            first = int(self.beliefs.summary(crowded[-1].before)[1].argmax())
+            first = int(self.beliefs.summary(crowded[-1].before)["entropy"].argmax())
             first = first if crowded[-1].open[first] else crowded[-1].ranking[0]
         if second in (None, first):
             turn = next(turn for turn in reversed(crowded) if turn.open[first])

@@ -20,11 +20,11 @@ NEGLIGIBLE = 0.01
 """A pair is impossible if its joint is under this share of its product."""
 
 
-def _by_hole(focus: Focus, measure: int, axis: Axis) -> Plot:
+def _by_hole(focus: Focus, measure: str, axis: Axis) -> Plot:
     """An open hole's present value, and a committed one's value when it was committed."""
     values = np.zeros(len(focus.tokens))
     for turn in focus.turns:
-        values[turn.open] = focus.beliefs.summary(turn.before)[measure, turn.open]
+        values[turn.open] = focus.beliefs.summary(turn.before)[measure][turn.open]
     values, still_open = values[focus.holes], focus.tokens[focus.holes] == MASK
     layers = [
         Bars(values * still_open, label="open", colour="amber"),
@@ -34,11 +34,11 @@ def _by_hole(focus: Focus, measure: int, axis: Axis) -> Plot:
 
 
 def confidence(focus: Focus) -> Plot:
-    return _by_hole(focus, 0, Axis("max p", (0, 1.02)))
+    return _by_hole(focus, "confidence", Axis("max p", (0, 1.02)))
 
 
 def entropy(focus: Focus) -> Plot:
-    return _by_hole(focus, 1, Axis("bits"))
+    return _by_hole(focus, "entropy", Axis("bits"))
 
 
 def candidates(focus: Focus, posterior: Posterior | None) -> Plot:
@@ -54,12 +54,11 @@ def candidates(focus: Focus, posterior: Posterior | None) -> Plot:
         shown = [*shown[: MOST_CANDIDATES - 1], guess]
     kept = focus.tokens[position] != MASK
     chosen = model[shown].numpy() * (np.array(shown) == guess)
-    layers: list[Layer] = [
-        Bars(model[shown].numpy() - chosen, colour="data"),
-        Bars(
-            chosen, label="committed" if kept else "proposed", colour="accent" if kept else "amber"
-        ),
-    ]
+    layers: list[Layer] = [Bars(model[shown].numpy() - chosen, colour="data")]
+    if kept:
+        layers.append(Bars(chosen, label="committed"))
+    else:
+        layers.append(Bars(chosen, label="proposed", colour="amber"))
     if temperature != 1:
         tempered = temper(model.log(), temperature)[shown]
         layers.append(

@@ -101,7 +101,8 @@ class InfillParams(Params):
             return given
         if model == "grammar":
             return given | {"template": TEMPLATES["agreement"]}
-        return given | {"template": "~" * typical_length(str(model)) or story}
+        length = typical_length(str(model))
+        return given | {"template": "~" * length if length else story}
 
 
 def _grammar(example: str, **settings: Any) -> dict[str, Any]:

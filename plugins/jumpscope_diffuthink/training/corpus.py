@@ -18,6 +18,7 @@ HELD_OUT_BYTES = 50_000
 WINDOW_SHARES = (1.0, 0.5, 1.0, 0.2, 0.8, 1.0, 0.4, 0.1)
 """Prose steps cycle through these shares of the full length, as templates are often short."""
 TRIES = 32
+"""The places that a short window is chosen among."""
 
 
 class Corpus(Protocol):
@@ -115,7 +116,8 @@ class Prose:
     def batch(self, draws: Draws, index: int, rows: int) -> Tensor:
         full = self._length + 2
         length = max(round(full * WINDOW_SHARES[index % len(WINDOW_SHARES)]) - 2, 1)
-        rows, tries = rows * full // (length + 2), 1 if length == self._length else TRIES
+        rows = rows * full // (length + 2)
+        tries = 1 if length == self._length else TRIES
         starts, _ = self._starts(draws, "prose", index, rows, tries, self._sizes - length)
         # People type whole words, so a short window is the try that best fits between spaces.
         space = ord(" ")

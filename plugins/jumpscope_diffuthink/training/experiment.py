@@ -17,7 +17,7 @@ from jumpscope_diffuthink import models
 from jumpscope_diffuthink.network import Config, Denoiser
 from jumpscope_diffuthink.objective import corrupt, in_runs, masked_loss, predict
 from jumpscope_diffuthink.training.corpus import BOUNDARY, HELD_OUT_ROWS, is_text
-from jumpscope_diffuthink.training.exam import PERCENTS, QUICK_ROWS, Exam
+from jumpscope_diffuthink.training.evaluation import PERCENTS, QUICK_ROWS, Evaluation
 from jumpscope_diffuthink.training.params import GRAMMAR, TrainParams
 from jumpscope_diffuthink.training.preview import Preview, examples
 from jumpscope_diffuthink.training.source import read_source
@@ -56,7 +56,7 @@ class Train(Training[TrainParams, Denoiser]):
                 "batch",
             )
         self.source = read_source(params, self.draws)
-        self.exam = Exam(self.source.corpus, self.draws)
+        self.evaluation = Evaluation(self.source.corpus, self.draws)
         self._latest: tuple[object, Preview] | None = None
 
     def build(self) -> Denoiser:
@@ -79,10 +79,13 @@ class Train(Training[TrainParams, Denoiser]):
         return masked_loss(logits, clean, noisy, by_row=True)
 
     def held_out_loss(self, network: Denoiser) -> float:
-        return self.exam.loss(network)
+        return self.evaluation.loss(network)
 
     def config(self) -> Mapping[str, Any]:
-        data = {"grammar": self.params.data == GRAMMAR, "typical_length": self.exam.typical_length}
+        data = {
+            "grammar": self.params.data == GRAMMAR,
+            "typical_length": self.evaluation.typical_length,
+        }
         return asdict(self.shape) | data
 
     def describe(self) -> str:
@@ -100,12 +103,14 @@ class Train(Training[TrainParams, Denoiser]):
         """Of the best weights so far, as they would be saved; made again only when they change."""
         if self._latest is None or self._latest[0] is not state.best:
             network = with_weights(self.build, self.stored(state.best), self.device)
-            self._latest = state.best, Preview(network, self.exam, self.draws)
+            self._latest = state.best, Preview(network, self.evaluation, self.draws)
         return self._latest[1]
 
     def _ceiling(self, rows: int) -> dict[int, float]:
         known = self.params.data == GRAMMAR
-        return {percent: self.exam.best_accuracy(percent, rows) for percent in PERCENTS if known}
+        return {
+            percent: self.evaluation.best_accuracy(percent, rows) for percent in PERCENTS if known
+        }
 
     @cached_property
     def _quick_ceiling(self) -> list[float]:
@@ -124,7 +129,7 @@ class Train(Training[TrainParams, Denoiser]):
         )
         yield Panel(
             "Examples",
-            lambda: Table(["text"], [[text] for text in examples(self.exam.clean)]),
+            lambda: Table(["text"], [[text] for text in examples(self.evaluation.clean)]),
             "A few of those kept for testing.",
             width=1.6,
             extra=begun,
@@ -152,7 +157,10 @@ class Train(Training[TrainParams, Denoiser]):
     def report(self, state: Progress[Denoiser]) -> dict[str, float]:
         network = self._preview(state).network
         return {
-            **{f"accuracy_{n}": self.exam.accuracy(network, n, HELD_OUT_ROWS) for n in PERCENTS},
+            **{
+                f"accuracy_{n}": self.evaluation.accuracy(network, n, HELD_OUT_ROWS)
+                for n in PERCENTS
+            },
             **{f"exact_accuracy_{n}": best for n, best in self._ceiling(HELD_OUT_ROWS).items()},
-            "loss": self.exam.loss(network),
+            "loss": self.evaluation.loss(network),
         }

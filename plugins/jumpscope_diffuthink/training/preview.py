@@ -15,7 +15,7 @@ from jumpscope_diffuthink.network import MASK, Denoiser
 from jumpscope_diffuthink.orders import ORDERS
 from jumpscope_diffuthink.sampler import Sampler
 from jumpscope_diffuthink.training.corpus import is_text
-from jumpscope_diffuthink.training.exam import PERCENTS, QUICK_ROWS, Exam
+from jumpscope_diffuthink.training.evaluation import PERCENTS, QUICK_ROWS, Evaluation
 from jumpscope_diffuthink.utf8 import Utf8
 
 ROWS = 7
@@ -29,23 +29,28 @@ def examples(clean: Tensor) -> list[str]:
 
 
 class Preview:
-    def __init__(self, network: Denoiser, exam: Exam, draws: Draws) -> None:
-        self.network, self._exam, self._draws = network, exam, draws
+    def __init__(self, network: Denoiser, evaluation: Evaluation, draws: Draws) -> None:
+        self.network, self._evaluation, self._draws = network, evaluation, draws
 
     @cached_property
     def written(self) -> list[str]:
         """Samples of a few typical lengths, since one length may allow very few sentences."""
-        predictor, count = FusedDenoiser(self.network), Counter(self._exam.typical_lengths(ROWS))
+        predictor, count = (
+            FusedDenoiser(self.network),
+            Counter(self._evaluation.typical_lengths(ROWS)),
+        )
         return [text for size in count for text in self._write(predictor, size, count[size])]
 
     def _write(self, predictor: FusedDenoiser, length: int, rows: int) -> list[str]:
-        blank, order = self._exam.clean.new_full((rows, length), MASK), ORDERS["confidence"]
+        blank, order = self._evaluation.clean.new_full((rows, length), MASK), ORDERS["confidence"]
         sampler = Sampler(predictor, order, self._draws, length, length, utf8=Utf8(blank[0]))
         return [decode(row) for row in sampler.finish(sampler.state(blank)).tokens.tolist()]
 
     @cached_property
     def _accuracies(self) -> list[float]:
-        return [self._exam.accuracy(self.network, percent, QUICK_ROWS) for percent in PERCENTS]
+        return [
+            self._evaluation.accuracy(self.network, percent, QUICK_ROWS) for percent in PERCENTS
+        ]
 
     def accuracy_bars(self, ceiling: Sequence[float]) -> Plot:
         layers: list[Layer] = [Bars(self._accuracies, numbered=True, label="model")]
@@ -56,9 +61,9 @@ class Preview:
 
     @cached_property
     def guesses(self) -> TokenGrid:
-        noisy = self._exam.at(50, ROWS)
-        filled = self._exam.guesses(self.network, noisy).where(noisy == MASK, noisy)
-        clean = self._exam.clean[:ROWS]
+        noisy = self._evaluation.masked(50, ROWS)
+        filled = self._evaluation.guesses(self.network, noisy).where(noisy == MASK, noisy)
+        clean = self._evaluation.clean[:ROWS]
         parts = filled, is_text(clean), noisy == MASK, filled != clean
         tokens, present, hidden, wrong = (t[:, 1:-1][:, :COLUMNS].numpy(force=True) for t in parts)
         return TokenGrid(

@@ -15,7 +15,7 @@ from jumpscope.kit.draws import Draws
 from jumpscope_diffuthink import models
 from jumpscope_diffuthink.training.capitals import restore_capitals
 from jumpscope_diffuthink.training.corpus import Prose, is_text
-from jumpscope_diffuthink.training.exam import PERCENTS, Exam
+from jumpscope_diffuthink.training.evaluation import PERCENTS, Evaluation
 from jumpscope_diffuthink.training.params import TrainParams
 from jumpscope_diffuthink.training.source import read_source
 
@@ -163,7 +163,10 @@ def test_the_cards_command_remakes_the_model(saved, tmp_path, monkeypatch):
 
 
 def test_the_grammar_model_is_within_two_points_of_the_best():
-    exam = Exam(read("grammar").corpus, Draws(1, CPU))
+    evaluation = Evaluation(read("grammar").corpus, Draws(1, CPU))
     network = models.find("grammar", CPU).network
     for percent in PERCENTS:
-        assert exam.accuracy(network, percent, 384) > exam.best_accuracy(percent, 384) - 0.02
+        assert (
+            evaluation.accuracy(network, percent, 384)
+            > evaluation.best_accuracy(percent, 384) - 0.02
+        )

@@ -152,7 +152,7 @@ def show(race: Race, round_: int, truth: Truth, exact: Solution, uniform: bool) 
     yield now.equation(uniform)
     estimators = [
         Panel(LADDER, partial(now.ladder, "log_z"), "Small steps in β stay on the truth."),
-        Panel(DRAWS, partial(now.draws, "log_z"), "One leap; the band is two errors wide."),
+        Panel(DRAWS, partial(now.draws, "log_z"), "One leap; the band is ± two errors."),
     ]
     yield from reversed(estimators) if uniform else estimators
     yield Panel("Answers", now.table, "Each with its own standard error.")

@@ -106,8 +106,7 @@ class Sample(Experiment[SampleParams, Walk]):
             state = self._transitions(state, index, stop - state.done)
             index += self.stages * (stop - before.done)
             if before.forced:
-                chains = before.forced.imposed(before.chains, state.chains, not self.kernel.sweeps)
-                state = replace(state, chains=chains, forced=None, flipped_at=before.flipped_at)
+                state = state.overruled(before, before.forced, alone=not self.kernel.sweeps)
         return replace(state, phase=phase)
 
     def _transitions(self, state: Walk, index: int, count: int) -> Walk:

@@ -8,6 +8,7 @@ import numpy as np
 
 from jumpscope.api import Explanation, Formula, Term
 from jumpscope_ebm.display.numerals import signed
+from jumpscope_ebm.kernels.layers import LayerGibbs
 from jumpscope_ebm.kernels.records import Move
 from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, REVERSE, Focus
 from jumpscope_ebm.sampling.tally import ENERGY
@@ -70,7 +71,8 @@ def _conditional(focus: Focus, move: Move) -> Formula:
     site = _site(focus, move)
     change = float(move.change if move.rule == "gibbs" else move.flip_energies[site])
     flipped = bool(move.proposed[site] and move.accepted)
-    meaning = "The flip's change of energy, given all the other bits."
+    given = "the hidden bits" if isinstance(focus.kernel, LayerGibbs) else "all the other bits"
+    meaning = f"The flip's change of energy, given {given}."
     terms = [
         Term(r"P(\mathrm{flip})", signed(_flip_chance(move, site)), "Its chance.", PROPOSAL),
         EQUALS,
@@ -138,10 +140,14 @@ def explain(focus: Focus) -> Explanation | None:
     if move is None:
         return None
     site = _site(focus, move)
-    if move.reverse is None:
-        formula = replace(_conditional(focus, move), note="The draw decides; there is no test.")
-    else:
+    tested_sweep = isinstance(focus.kernel, LayerGibbs) and focus.beta != 1
+    if move.reverse is not None:
         formula = replace(_metropolis(focus, move), note=_second_draw(focus, move))
+    elif tested_sweep:
+        test = f"the sweep is {_outcome(move)}, at A = {signed(float(move.acceptance), 2)}"
+        formula = replace(_conditional(focus, move), note=f"The draw proposes; {test}.")
+    else:
+        formula = replace(_conditional(focus, move), note="The draw decides; there is no test.")
     title = f"Chain {focus.chain + 1}, bit {site + 1}"
     if focus.walk.forced and focus.walk.forced.chain == focus.chain:
         title += ", as it would have gone unforced"
@@ -152,7 +158,7 @@ def explain(focus: Focus) -> Explanation | None:
     draw = float(move.accept_draw if move.rule == "gibbs" else move.site_draw[site])
     # Block Gibbs gives low draws to the value 1; the others give them to a flip.
     order = [False, True] if move.rule == "block" and focus.bits[site] else [True, False]
-    verb = "propose a flip" if move.rule == "dmala" else "flip"
+    verb = "propose a flip" if move.rule == "dmala" or tested_sweep else "flip"
     return Explanation(
         title,
         formula,

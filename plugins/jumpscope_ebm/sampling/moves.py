@@ -96,8 +96,9 @@ def latest_flips(focus: Focus) -> View:
     if stamps is None:
         return Message("Shown for samplers that flip one bit a step, once they have moved.")
     own = stamps[focus.chain]
+    ages = np.where(own == NEVER, np.nan, focus.walk.latest_step + 1 - own)
     return Images(
-        as_pictures(np.where(own == NEVER, np.nan, own.max() + 1 - own), focus.energy.shape),
+        as_pictures(ages, focus.energy.shape),
         scale="log",
         label="steps old",
         pixel_selects="site",

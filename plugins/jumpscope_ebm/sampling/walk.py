@@ -72,7 +72,7 @@ class Walk:
 
     `trace` covers them all, and `tally` those from `counted_from`, which share one `regime`.
     `flipped_at` [chains, n] is the timeline's step at which each bit last flipped, for kernels
-    that flip one at a time.
+    that flip one at a time, and `latest_step` that of the latest transition.
     """
 
     chains: Chains
@@ -85,6 +85,7 @@ class Walk:
     calls: int = 0
     lowest: Lowest | None = None
     flipped_at: NDArray[np.int32] | None = None
+    latest_step: int = NEVER
     forced: Forced | None = None
 
     @classmethod
@@ -119,8 +120,8 @@ class Walk:
         lowest, energies = self.lowest, trajectory.energies.numpy()
         step, chain = map(int, np.unravel_index(energies.argmin(), energies.shape))
         if lowest is None or energies[step, chain] < lowest.energy:
-            route = kernel, self.chains, betas[: step + 1], self.done, chain
-            lowest = Lowest(float(energies[step, chain]), *route)
+            energy = float(energies[step, chain])
+            lowest = Lowest(energy, kernel, self.chains, betas[: step + 1], self.done, chain)
         return replace(
             self,
             chains=chains,
@@ -143,4 +144,15 @@ class Walk:
         # `when` where accepted and else NEVER: quicker than np.where on a random mask.
         flipped = (when - NEVER) * trajectory.accepted.numpy() + NEVER
         np.maximum.at(stamps.reshape(-1), places.ravel(), flipped.ravel())
-        return replace(self, flipped_at=stamps)
+        return replace(self, flipped_at=stamps, latest_step=steps[-1])
+
+    def overruled(self, before: "Walk", forced: Forced, alone: bool) -> "Walk":
+        """With the user's outcome imposed on the one transition since `before`."""
+        chains, stamps = forced.imposed(before.chains, self.chains, alone), self.flipped_at
+        if stamps is not None:
+            stamps = stamps.copy()
+            earlier = before.flipped_at
+            stamps[forced.chain] = NEVER if earlier is None else earlier[forced.chain]
+            if forced.flip:
+                stamps[forced.chain, forced.site] = self.latest_step
+        return replace(self, chains=chains, flipped_at=stamps, forced=None)

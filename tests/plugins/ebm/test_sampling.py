@@ -205,6 +205,38 @@ def test_event_step_finds_the_latest_flip_of_a_bit(make, slow):
         )
 
 
+def test_the_latest_flips_age_while_a_chain_stands_still(make):
+    experiment = make(size=4, sampler="gibbs", beta=5, burn_in=0)
+    state = experiment.advance(experiment.start(), 0, 400)
+    steps = [experiment.event_step(state, {"site": site}) for site in range(16)]
+    latest = max(step for step in steps if step is not None)
+    assert latest < 390
+    assert np.nanmin(views(experiment, state, {})["Latest flips"].pixels) == 400 - latest
+
+
+def test_the_flips_of_a_forced_step_can_be_found_again(make):
+    experiment = make(size=4, burn_in=0)
+    before = experiment.advance(experiment.start(), 0, 5)
+    after = experiment.step(experiment.force(before, 5, {"chain": 2, "site": 7, "flip": 1}), 5)
+    changed = (before.chains.bits != after.chains.bits).numpy()
+    assert changed[2, 7]
+    assert changed.sum() > 1
+    np.testing.assert_array_equal(after.flipped_at == 5, changed)
+
+
+def test_an_rbm_sweep_away_from_beta_one_is_explained_with_its_test(make):
+    experiment = make(energy="rbm", sampler="block", beta=0.5, burn_in=0)
+    state, moves = experiment.start(), set()
+    for index in range(20):
+        before, state = state, experiment.step(state, index)
+        moved = bool((before.chains.bits != state.chains.bits)[0].any())
+        why = experiment.explain(before, state, index, {"site": 20})
+        assert ("accepted" if moved else "refused") in why.formula.note
+        assert "propose a flip" in why.alternatives
+        moves.add(moved)
+    assert moves == {True, False}
+
+
 def test_network_calls_count_a_gradient_twice(make):
     runs = {name: make(sampler=name, burn_in=0) for name in ("gibbs", "gwg")}
     calls = {n: run.network_calls(run.advance(run.start(), 0, 10)) for n, run in runs.items()}

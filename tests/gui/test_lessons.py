@@ -1,11 +1,7 @@
 """Authoring, saving, presenting and resuming lessons, by mouse and keys."""
 
-import shutil
-from pathlib import Path
-
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFont
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 
@@ -13,11 +9,10 @@ import monkey
 import toys
 from jumpscope.engine.catalog import installed
 from jumpscope.engine.lessons import Lesson, Slide, read_lesson, write_lesson
-from jumpscope.gui.captions import Caption, caption_document
+from jumpscope.gui.captions import Caption
 from jumpscope.gui.lessons.keys import KeyList
 from jumpscope.gui.lessons.notes import Notes
 
-STORED = Path(__file__).parents[1] / "stored" / "version-1"
 Button = QMessageBox.StandardButton
 WALK = Slide(title="Walk", experiment="toy.walk", step=4, notes="Breathe.", controls=("drift",))
 ASKED = Slide(title="Ask", experiment="toy.chain", step=30, question="Where?", answer="$x$")
@@ -62,21 +57,21 @@ def titles(lesson):
     return [slide.title for slide in lesson.slides]
 
 
-def tab(desk, index):
-    return QPointF(desk.strip.tabs.tabRect(index).center())
+def tab(lessons, index):
+    return QPointF(lessons.strip.tabs.tabRect(index).center())
 
 
 def crash(driver):
     """End a window with no chance to tidy up."""
-    memory = driver.window.lessons.memory
-    memory.note()
-    memory._timer.stop()
+    bookmarks = driver.window.lessons.bookmarks
+    bookmarks.save()
+    bookmarks._timer.stop()
     driver.window.close()
 
 
 def test_a_lesson_is_authored_saved_and_reopened(open_window, path):
     author = open_window(toys.catalog)
-    desk = author.window.lessons
+    lessons = author.window.lessons
     author.open("toy.chain", drift=1)
     author.seek(6)
     author.ask("fork")
@@ -87,18 +82,18 @@ def test_a_lesson_is_authored_saved_and_reopened(open_window, path):
     author.press("A")
     QTest.keyClicks(QApplication.focusWidget(), "A fork")
     for name, words in {"caption": "**Drift** is $d$ ", "answer": "Down"}.items():
-        QTest.keyClicks(desk.pane.texts[name], words)
-    assert desk.words.caption.text == "**Drift** is $d$"
-    author.click(desk.pane.controls["drift"], QPointF(6, 8))
-    author.click(desk.pane.done)
+        QTest.keyClicks(lessons.pane.texts[name], words)
+    assert lessons.words.caption.text == "**Drift** is $d$"
+    author.click(lessons.pane.controls["drift"], QPointF(6, 8))
+    author.click(lessons.pane.done)
     author.open("toy.walk")
-    author.click(desk.strip.buttons["add"])
+    author.click(lessons.strip.buttons["add"])
     author.press("Esc")
-    author.drag(desk.strip.tabs, tab(desk, 1), tab(desk, 0) - QPointF(8, 0))
-    assert desk.strip.state.text() == "not saved"
+    author.drag(lessons.strip.tabs, tab(lessons, 1), tab(lessons, 0) - QPointF(8, 0))
+    assert lessons.strip.state.text() == "not saved"
     author.press("Ctrl+S")
     assert titles(read_lesson(path)) == ["A random walk", "A fork"]
-    assert not desk.course.unsaved
+    assert not lessons.course.unsaved
 
     student = open_window(toys.catalog)
     student.press("Ctrl+L")
@@ -113,24 +108,24 @@ def test_a_lesson_is_authored_saved_and_reopened(open_window, path):
 
 
 def test_scenes_are_updated_moved_and_deleted_and_all_is_undone(teach):
-    driver, desk = teach(WALK, ASKED)
-    original = desk.course.lesson
+    driver, lessons = teach(WALK, ASKED)
+    original = lessons.course.lesson
     driver.set("drift", 2)
     driver.press("U")
-    assert (desk.course.slide.settings["drift"], desk.course.slide.notes) == (2, "Breathe.")
+    assert (lessons.course.slide.settings["drift"], lessons.course.slide.notes) == (2, "Breathe.")
     driver.press("Ctrl+PgDown")
-    assert titles(desk.course.lesson) == ["Ask", "Walk"]
-    driver.click(desk.strip.buttons["delete"])
-    assert (titles(desk.course.lesson), driver.stage.title.text()) == (["Ask"], "Ask")
+    assert titles(lessons.course.lesson) == ["Ask", "Walk"]
+    driver.click(lessons.strip.buttons["delete"])
+    assert (titles(lessons.course.lesson), driver.stage.title.text()) == (["Ask"], "Ask")
     driver.press("Ctrl+Del")
-    assert not desk.course.slides
+    assert not lessons.course.slides
     for _ in range(4):
         driver.press("Ctrl+Alt+Z")
-    assert (desk.course.lesson, desk.course.unsaved) == (original, False)
+    assert (lessons.course.lesson, lessons.course.unsaved) == (original, False)
 
 
 def test_a_clicker_presents_it(teach, monkeypatch):
-    driver, desk = teach(WALK, ASKED, GONE)
+    driver, lessons = teach(WALK, ASKED, GONE)
     window = driver.window
     driver.press("F5")
     assert window.isFullScreen()
@@ -140,28 +135,28 @@ def test_a_clicker_presents_it(teach, monkeypatch):
     zoom = window.theme.zoom
     driver.press("Ctrl++")
     assert window.theme.zoom > zoom
-    assert list(desk.remote.controls) == ["drift"]
-    driver.slide(desk.remote.controls["drift"].slider, 1)
+    assert list(lessons.slide_controls.controls) == ["drift"]
+    driver.slide(lessons.slide_controls.controls["drift"].slider, 1)
     assert driver.player.frame.scene.recipe.params.drift == 5
     for key in ("A", "Ctrl+Del", "B"):
         driver.press(key)
-    assert desk.presenter.curtain.isVisible()
-    assert not desk.course.unsaved
+    assert lessons.presenter.curtain.isVisible()
+    assert not lessons.course.unsaved
 
-    driver.wait_until(lambda: desk.lookahead.ready)
+    driver.wait_until(lambda: lessons.lookahead.ready)
     monkeypatch.setattr(toys.Chain, "step", None)  # so the next scene must be ready already
     driver.press("PgDown")
     assert (driver.player.step, driver.player.frame.shots[0].failure) == (30, None)
-    assert (desk.counter.text(), desk.remote.controls) == ("2 / 3", {})
-    assert not desk.presenter.curtain.isVisible()
-    assert not desk.words.box.answer.isVisible()
+    assert (lessons.counter.text(), lessons.slide_controls.controls) == ("2 / 3", {})
+    assert not lessons.presenter.curtain.isVisible()
+    assert not lessons.words.box.answer.isVisible()
     driver.press("PgDown")
-    assert desk.words.box.answer.isVisible()
+    assert lessons.words.box.answer.isVisible()
     driver.press("PgDown")
-    assert "gone.walk is missing" in desk.words.problem.text()
+    assert "gone.walk is missing" in lessons.words.problem.text()
     driver.press("PgDown")
     driver.press("PgUp")
-    assert (driver.stage.title.text(), desk.words.problem.isVisible()) == ("Ask", False)
+    assert (driver.stage.title.text(), lessons.words.problem.isVisible()) == ("Ask", False)
     for key in ("PgDown", "PgDown", "Esc"):
         driver.press(key)
     assert window.sidebar.isVisible()
@@ -199,17 +194,17 @@ def test_a_scene_that_fails_does_not_show_the_last_one_s_pictures(teach):
 
 
 def test_the_notes_follow_the_lesson_and_the_students_copy_has_none(teach, path, monkeypatch):
-    driver, desk = teach(WALK, ASKED)
-    notes = Notes(desk.course)
+    driver, lessons = teach(WALK, ASKED)
+    notes = Notes(lessons.course)
     assert (notes.notes.text, notes.coming.text()) == ("Breathe.", "Next: Ask")
     driver.press("PgDown")
     assert (notes.answer.text, notes.coming.text()) == ("$x$", "Next: the answer")
     notes.deleteLater()
-    desk.menu.entries["hand out"].trigger()
+    lessons.menu.entries["hand out"].trigger()
     assert "notes would be lost" in driver.stage.news.text()
     copy = path.with_name("students")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(copy), ""))
-    desk.menu.entries["hand out"].trigger()
+    lessons.menu.entries["hand out"].trigger()
     assert [slide.notes for slide in read_lesson(copy.with_suffix(".toml")).slides] == ["", ""]
     assert read_lesson(path).slides[0].notes == "Breathe."
 
@@ -254,12 +249,12 @@ def test_a_training_scene_writes_nothing_and_asks_before_replacing_training(teac
 
 
 def test_a_crash_loses_neither_the_draft_nor_the_place(teach, open_window, path):
-    driver, desk = teach(WALK, ASKED, remembers=True)
+    driver, lessons = teach(WALK, ASKED, remembers=True)
     driver.press("PgDown")
     driver.press("F2")
-    QTest.keyClicks(desk.pane.texts["notes"], "Not saved")
+    QTest.keyClicks(lessons.pane.texts["notes"], "Not saved")
     driver.seek(7)
-    desk.memory.note()
+    lessons.bookmarks.save()
     beside = open_window(toys.catalog, remembers=True)
     assert beside.window.lessons.course.lesson is None  # It belongs to a window that is running.
     crash(driver)
@@ -273,37 +268,6 @@ def test_a_crash_loses_neither_the_draft_nor_the_place(teach, open_window, path)
     again.window.close()  # and the draft is discarded
     course = open_window(toys.catalog, remembers=True).window.lessons.course
     assert (course.path, course.slides[1].notes) == (path, "")
-
-
-def test_it_opens_playing_offers_lessons_and_reopens_where_it_was_left(open_window, user_folder):
-    (user_folder / "bookmarks").mkdir(parents=True)
-    (user_folder / "bookmarks" / "damaged.json").write_text('{"format": 1, "vi')
-    first = open_window(toys.catalog, opening="toy.chain", remembers=True)
-    assert first.player.playing
-    assert first.window.lessons.offer.isVisible()
-    first.open("toy.walk", drift=3)
-    first.seek(9)
-    first.click(first.card("Lazy").dismiss)
-    left = first.player.scene
-    first.window.close()
-    again = open_window(toys.catalog, opening="toy.chain", remembers=True)
-    again.settle()
-    assert again.player.scene == left
-    again.click(again.window.lessons.offer.buttons["energy"])
-    assert again.stage.title.text() == "Energy becomes probability"
-
-
-def test_the_settings_of_version_1_still_open(open_window, user_folder):
-    (user_folder / "bookmarks").mkdir(parents=True)
-    shutil.copy(STORED / "settings.ini", user_folder)
-    shutil.copy(STORED / "bookmark.json", user_folder / "bookmarks")
-    driver = open_window(remembers=True)
-    driver.settle()
-    scene, slide = driver.player.scene, driver.window.lessons.course.slide
-    assert driver.window.theme.dark
-    assert (scene.step, scene.recipe.seed, scene.recipe.params.gamma) == (12, 3, 2)
-    assert "Exit rates" in driver.stage.board.cards
-    assert (slide.title, slide.lanes[0].changes[0].step) == ("Forked", 4)
 
 
 def test_the_question_mark_lists_keys_and_no_two_commands_share_one(teach):
@@ -321,21 +285,14 @@ def test_the_question_mark_lists_keys_and_no_two_commands_share_one(teach):
 def test_a_monkey_cannot_break_a_lesson(teach, monkeypatch, path):
     keys = "PgDown PgDown PgUp A U F2 F5 Esc Ctrl+Del Ctrl+PgUp Ctrl+Alt+Z Backspace Ctrl+S B"
     monkeypatch.setattr(monkey, "KEYS", [*keys.split(), "Space", "F", "T", "Ctrl+Down"])
-    driver, desk = teach(WALK, GONE, ASKED, remembers=True)
+    driver, lessons = teach(WALK, GONE, ASKED, remembers=True)
     user = monkey.Monkey(driver, seed=1)
     for _ in range(60):
         user.random.choice([user.press, user.press, user.click])()
         user._finish_popups()
         driver.settle()
-        desk.memory.note()
-        if desk.course.lesson:
-            assert desk.strip.tabs.count() == len(desk.course.slides)
-            assert desk.files.save()
-            assert read_lesson(path) == desk.course.lesson
-
-
-def test_a_caption_draws_its_formulas_and_keeps_markup_as_text(application):
-    font = QFont()
-    font.setPixelSize(16)
-    document = caption_document('$x^2$ <img src="a.png"> ![b](b.png)', font, "black")
-    assert document.toPlainText() == '\ufffc <img src="a.png"> ![b](b.png)'
+        lessons.bookmarks.save()
+        if lessons.course.lesson:
+            assert lessons.strip.tabs.count() == len(lessons.course.slides)
+            assert lessons.files.save()
+            assert read_lesson(path) == lessons.course.lesson

@@ -23,7 +23,7 @@ SWITCH_SECONDS = 0.001
 """How soon the worker must hand the interpreter to a waiting window; Python's own wait is 5 ms."""
 
 
-def dress(application: QApplication) -> None:
+def _set_look(application: QApplication) -> None:
     application.setApplicationName("Jumpscope")
     application.setStyle("Fusion")
     # An untrained model writes in every script, and Qt would remark on each font that lacks one.
@@ -35,13 +35,14 @@ def start_without_display() -> object:
     """An application for drawing exports, unless one is running. Keep the result alive."""
     if running := QApplication.instance():
         return running
-    dress(application := QApplication(["jumpscope", "-platform", "offscreen"]))
+    application = QApplication(["jumpscope", "-platform", "offscreen"])
+    _set_look(application)
     return application
 
 
 def prepare(application: QApplication) -> object:
     """Set the application up. Keep the result alive for as long as there are windows."""
-    dress(application)
+    _set_look(application)
     # Left to itself, the cycle collector would also run on the worker, and free Qt objects there.
     return GarbageCollector()
 

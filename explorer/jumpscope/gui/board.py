@@ -24,6 +24,7 @@ def split_into_rows(widths: Sequence[float], aspect: float = 1.0) -> list[range]
     count, total = len(widths), sum(widths)
     abreast = count <= 1 or (count == 2 and total <= 3) or (count <= 4 and total <= 1.4 * aspect)
     rows = 1 if abreast else 2 if count <= 8 else 3
+    # Every way to cut is tried, and the least sum of squares is the most even.
     cuts = itertools.combinations(range(1, count), rows - 1)
     ways = ([range(*ends) for ends in itertools.pairwise((0, *cut, count))] for cut in cuts)
     return min(ways, key=lambda way: sum(sum(widths[n] for n in row) ** 2 for row in way))

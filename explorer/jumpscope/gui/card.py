@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QWidget
 
 from jumpscope.api import View
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.frames import Drawn, Failed
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views import widget_class
@@ -67,7 +67,7 @@ class Card(QFrame):
             self._fail(Failure.of(error).summary)
 
     def forget(self) -> None:
-        """Put off until the next view, as a resize before then would bring the old scales back."""
+        """Drop the held scales, at the next view: a resize before then would bring them back."""
         self._is_new_run = True
 
     def light(self, lit: bool) -> None:

@@ -2,7 +2,8 @@
 
 from PySide6.QtGui import QPainter, QPaintEvent
 
-from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
 from jumpscope.gui.views import WIDGETS
 from jumpscope.gui.views.base import V, ViewWidget
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from jumpscope.api import Params
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.names import differing
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import END, Scene
@@ -93,7 +93,7 @@ class Editor(QObject):
         self.player.playing = play
         self.player.show(scene)
 
-    def give_back(self) -> None:
+    def restore_displaced(self) -> None:
         """Return every sampler that was jumped into to how the user had it."""
         showing = self.player.scene and self.scene.experiment
         self._leave()
@@ -179,10 +179,10 @@ class Editor(QObject):
         self.refuse(None)
         if not changes:
             self.player.amend()
-        elif self._goes_on(changes):
-            self.commit(tuple(changes), recipes=recipes, step=self._present())
+        elif self._applies_from_now(changes):
+            self.commit(tuple(changes), recipes=recipes, step=self._present_step())
         else:
-            self.begin_again(recipes, self.same_step(), gesture=tuple(changes))
+            self.rerun(recipes, self.same_step(), gesture=tuple(changes))
         return True
 
     def load_preset(self, settings: Mapping[str, Any]) -> None:
@@ -192,19 +192,19 @@ class Editor(QObject):
             self.refuse(Failure.of(error))
         else:
             self.refuse(None)
-            self.begin_again((recipe,), 0, play=True, active=0, sweep=None, **self.usual_layout)
+            self.rerun((recipe,), 0, play=True, active=0, sweep=None, **self.usual_layout)
 
     def restart(self) -> None:
-        self.begin_again(self._afresh(), 0, play=True)
+        self.rerun(self._restarted(), 0, play=True)
 
     def set_seed(self, seed: int) -> None:
-        self.begin_again(self._afresh(seed=seed), self.same_step())
+        self.rerun(self._restarted(seed=seed), self.same_step())
 
     def new_seed(self) -> None:
-        self.begin_again(self._afresh(seed=(self.recipe.seed + 1) % (MAX_SEED + 1)), 0, play=True)
+        self.rerun(self._restarted(seed=(self.recipe.seed + 1) % (MAX_SEED + 1)), 0, play=True)
 
     def set_device(self, device: str) -> None:
-        if self.begin_again(self._afresh(device=device), self.same_step()):
+        if self.rerun(self._restarted(device=device), self.same_step()):
             self.device = device
 
     def same_step(self) -> int:
@@ -214,7 +214,7 @@ class Editor(QObject):
             return END if player.at_end and self.scene.step >= player.step else self.scene.step
         return 0 if player.training or player.playing else min(player.step, player.steps)
 
-    def begin_again(
+    def rerun(
         self,
         recipes: tuple[Recipe, ...],
         step: int,
@@ -241,32 +241,32 @@ class Editor(QObject):
         latest = self.player.training or recipe.forked_at is not None
         return recipe.params_at(None if latest else self.scene.step)
 
-    def _present(self) -> int:
+    def _present_step(self) -> int:
         shown = min(self.scene.step, self.player.step) if self.player.shots else self.scene.step
         return max(shown, self.trainer.reached)
 
     def _is_live(self, changes: Mapping[str, Any]) -> bool:
         return all(self.settings[name].control.live for name in changes)
 
-    def _goes_on(self, changes: Mapping[str, Any]) -> bool:
+    def _applies_from_now(self, changes: Mapping[str, Any]) -> bool:
         return (
             self._is_live(changes)
             and self.player.experiment.kind != "finite"
-            and self._present() > 0
+            and self._present_step() > 0
         )
 
     def _changed(self, recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
         def change(params: Params) -> Params:
             return self.checked(changes, params)
 
-        if self._goes_on(changes):
-            step = max(self._present(), recipe.forked_at or 0)
+        if self._applies_from_now(changes):
+            step = max(self._present_step(), recipe.forked_at or 0)
             return recipe.edited(Edit(step, change(self._params_of(recipe))))
         if recipe.forked_at is None:
             return replace(recipe, params=change(self._params_of(recipe)), edits=())
         return recipe.rewritten(change, recipe.forked_at if self._is_live(changes) else None)
 
-    def _afresh(self, **changes: Any) -> tuple[Recipe, ...]:
+    def _restarted(self, **changes: Any) -> tuple[Recipe, ...]:
         """Where there are forks, the edits are what is being compared, so they stay."""
         recipes = self.scene.recipes
         forked = any(recipe.forked_at is not None for recipe in recipes)

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.names import differing
 from jumpscope.engine.settings import Setting
 from jumpscope.gui.controls import EDITORS, control_for
@@ -16,7 +16,7 @@ from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.whatif import WhatIf
 from jumpscope.gui.widgets import (
-    Menu,
+    Dropdown,
     button,
     column,
     discard,
@@ -24,7 +24,7 @@ from jumpscope.gui.widgets import (
     icon_button,
     label,
     row,
-    say,
+    show_text,
 )
 
 DEFAULTS = "Defaults"
@@ -51,7 +51,7 @@ class Field(QWidget):
         self.error.hide()
 
     def show_failure(self, failure: Failure | None) -> None:
-        say(self.error, failure.summary if failure else "")
+        show_text(self.error, failure.summary if failure else "")
         options = failure.options[:MOST_OPTIONS] if failure else ()
         if options != tuple(self.options):
             for old in self.options.values():
@@ -74,7 +74,7 @@ class Form(QWidget):
             DEFAULTS: {},
             **editor.player.experiment.presets,
         }
-        self.presets = Menu(theme, "Settings worth seeing")
+        self.presets = Dropdown(theme, "Settings worth seeing")
         self.presets.setAccessibleName("Preset")
         self.presets.setPlaceholderText("Presets")
         self.presets.setMinimumWidth(1)
@@ -142,9 +142,10 @@ class Form(QWidget):
 
     def _matching_preset(self) -> int:
         """The last that gives the present settings, so that a named one wins over the defaults."""
-        for place, settings in reversed(list(enumerate(self._presets.values()))):
+        presets = list(self._presets.values())
+        for place in reversed(range(len(presets))):
             try:
-                if self._editor.checked(settings) == self._editor.params:
+                if self._editor.checked(presets[place]) == self._editor.params:
                     return place
             except Exception:  # A bad preset is reported when it is chosen.
                 continue

@@ -1,4 +1,4 @@
-"""Keeps a long lecture from growing, and the cycle collector from making it stutter."""
+"""Gives back the memory of replaced runs, and keeps the cycle collector's pauses short."""
 
 import ctypes
 import gc
@@ -37,7 +37,10 @@ def _trim(_: object) -> None:
 
 
 class Housekeeper(QObject):
-    """Python collects by the number of objects, and a few of these hold hundreds of megabytes."""
+    """Collects soon after a run is replaced.
+
+    Python collects by the number of objects, and a few of a run's hold hundreds of megabytes.
+    """
 
     def __init__(self, player: Player) -> None:
         super().__init__(player)

@@ -9,7 +9,7 @@ from jumpscope.engine.scene import MAX_LANES
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import button, column, icon_button, label, plain_label, row, say
+from jumpscope.gui.widgets import button, column, icon_button, label, plain_label, row, show_text
 
 
 class LaneList(QWidget):
@@ -61,9 +61,9 @@ class LaneList(QWidget):
             name.setVisible(lane < len(names))
             closer.setVisible(lane < len(names))
         if scene.recipe.forked_at is None:
-            say(self.hint, "")
+            show_text(self.hint, "")
         elif differs_at is not None:
-            say(self.hint, f"It first differs at step {differs_at:,}.")
+            show_text(self.hint, f"It first differs at step {differs_at:,}.")
         else:
-            say(self.hint, "No difference yet. Change a setting, and play on.")
+            show_text(self.hint, "No difference yet. Change a setting, and play on.")
         self.setVisible(len(names) > 1)

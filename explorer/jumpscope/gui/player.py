@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from jumpscope.engine.catalog import Catalog, ExperimentType, Failure
+from jumpscope.engine.catalog import Catalog, ExperimentType
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.frames import Frame, Sheet, Shot
 from jumpscope.engine.scene import END, Scene
 from jumpscope.engine.worker import Worker
@@ -111,21 +112,30 @@ class Player(QObject):
         self.changed.emit()
 
     def amend(self, **changes: Any) -> None:
+        """With no changes it sends the scene again, with whether it now plays."""
         if self.scene is not None:
             self.show(replace(self.scene, **changes))
 
     def play(self) -> None:
-        rewind = self.at_end and self.settled and not self.training
         self.playing, self._position = True, 0.0
-        self.amend(**{"step": 0} if rewind else {})
+        if self.at_end and self.settled and not self.training:
+            self.amend(step=0)
+        else:
+            self.amend()
 
     def pause(self) -> None:
+        """Stop on the step that is on screen, though the clock may have asked for a later one."""
         was_playing, self.playing = self.playing, False
-        ahead = was_playing and self.shots and self.scene and self.scene.step > self.step
-        self.amend(**{"step": self.step} if ahead else {})
+        if was_playing and self.shots and self.scene and self.scene.step > self.step:
+            self.amend(step=self.step)
+        else:
+            self.amend()
 
     def toggle(self) -> None:
-        self.pause() if self.playing else self.play()
+        if self.playing:
+            self.pause()
+        else:
+            self.play()
 
     def seek(self, step: int) -> None:
         self.playing = False
@@ -142,7 +152,10 @@ class Player(QObject):
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
-        self.amend(**{"step": self.step} if self.playing and self.shots else {})
+        if self.playing and self.shots:
+            self.amend(step=self.step)
+        else:
+            self.amend()
 
     def shift_speed(self, by: int) -> None:
         self.set_speed(SPEEDS[max(min(SPEEDS.index(self.speed) + by, len(SPEEDS) - 1), 0)])
@@ -167,9 +180,10 @@ class Player(QObject):
         elapsed, self._last_tick = min(now - self._last_tick, LEAD_SECONDS), now
         while entry := next((entry for entry in self._awaited if entry[0].done()), None):
             self._awaited.remove(entry)
-            self._heed_mishap()  # It came first, and must not undo what the answer asks for.
-            entry[1](entry[0])
-        self._heed_mishap()
+            future, then = entry
+            self._take_worker_failure()  # It came first, and must not undo what `then` asks for.
+            then(future)
+        self._take_worker_failure()
         frame = self.worker.take_frame()
         if frame and self.scene and frame.scene.experiment == self.scene.experiment:
             same = self.frame and self.frame.scene.recipes[0].begins_as(frame.scene.recipes[0])
@@ -180,8 +194,8 @@ class Player(QObject):
             self._advance(self.scene, self.frame, elapsed)
         self.ticked.emit()
 
-    def _heed_mishap(self) -> None:
-        """Stay on the last picture, and ask for nothing: the same wish would only hang again."""
+    def _take_worker_failure(self) -> None:
+        """Stay on the last picture, and ask for no scene: the same one would only hang again."""
         failure = self.worker.take_mishap()
         if failure is None or self.scene is None:
             return

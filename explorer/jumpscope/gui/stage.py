@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QFontDatabase, QTextCursor
 from PySide6.QtWidgets import QLayout, QPlainTextEdit, QWidget
 
 from jumpscope.api import Formula
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.frames import Frame
 from jumpscope.gui.board import Board
 from jumpscope.gui.editor import Editor
@@ -14,7 +14,7 @@ from jumpscope.gui.theme import Theme
 from jumpscope.gui.training_bar import TrainingBar
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.whatif import WhatIf
-from jumpscope.gui.widgets import button, change_role, column, label, row, say
+from jumpscope.gui.widgets import button, change_role, column, label, row, show_text
 
 NEWS_MILLISECONDS = 12_000
 
@@ -89,7 +89,7 @@ class Stage(QWidget):
         formula = sheet.formula if self._formula_allowed and not sheet.inspection else None
         self.formula.draw(formula or Formula(()))
         self.formula.setVisible(formula is not None)
-        say(self.note, formula.note if formula else "")
+        show_text(self.note, formula.note if formula else "")
 
     def warn(self, notices: tuple[str, ...], failure: Failure | None) -> None:
         details = failure.details if failure else ""
@@ -98,7 +98,7 @@ class Stage(QWidget):
         sheet = self._drawn.sheet if self._drawn else None
         calm = sheet is not None and sheet.calm and notices == sheet.notices
         change_role(self.notice, "news" if calm else "notice")
-        say(self.notice, "\n".join(notices))
+        show_text(self.notice, "\n".join(notices))
         self.to_cpu.setVisible(failure is not None and failure.device_full)
         if details != self.traceback.toPlainText():
             self.traceback.setPlainText(details)
@@ -107,7 +107,7 @@ class Stage(QWidget):
 
     def announce(self, news: str, bad: bool = False) -> None:
         change_role(self.news, "notice" if bad else "news")
-        say(self.news, news)
+        show_text(self.news, news)
         self._news_timer.start()
 
 

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from jumpscope.api import Sweep
 from jumpscope.engine import sweep as sweeps
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.overlay import EXACT
 from jumpscope.engine.settings import spell
 from jumpscope.gui.controls.numbers import slider_stops
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, button, column, label, row, say
+from jumpscope.gui.widgets import Dropdown, button, column, label, row, show_text
 
 POINTS = 7
 
@@ -28,7 +28,7 @@ class SweepDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Sweep")
         self._editor = editor
-        self.setting, self.figure, self.against = Menu(theme), Menu(theme), Menu(theme)
+        self.setting, self.figure, self.against = Dropdown(theme), Dropdown(theme), Dropdown(theme)
         for name, setting in editor.settings.items():
             if setting.applies(editor.params) and setting.kind in ("whole", "number"):
                 self.setting.addItem(setting.label, name)
@@ -77,7 +77,7 @@ class SweepDialog(QDialog):
             )
             sweeps.recipes(self._editor.recipe, sweep, self._editor.player.catalog)
         except Exception as error:
-            say(self.error, Failure.of(error).summary)
+            show_text(self.error, Failure.of(error).summary)
         else:
             self.chosen.emit(sweep)
             self.accept()

@@ -11,7 +11,7 @@ from jumpscope.engine.scene import END
 from jumpscope.gui.editor import MAX_SEED, Editor
 from jumpscope.gui.player import SPEEDS
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, Slider, icon_button, label, row, tip_of, with_role
+from jumpscope.gui.widgets import Dropdown, Slider, icon_button, label, row, tip_of, with_role
 
 PATIENCE_SECONDS = 0.4
 MAX_POSITION = 2**31 - 1
@@ -30,7 +30,7 @@ class Scrubber(Slider):
         if steps_by_lane != self.marks:
             self.marks = steps_by_lane
             steps = ", ".join(f"{step:,}" for step in steps_by_lane.values())
-            self.setToolTip(steps and f"Forks first differ at step {steps}")
+            self.setToolTip(f"Forks first differ at step {steps}" if steps else "")
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -68,7 +68,7 @@ class Timeline(QFrame):
         self.slider.valueChanged.connect(self._player.seek)
         self.position = label(role="muted")
         self.position.setMinimumWidth(theme.px(138))
-        self.speed = Menu(theme, "Speed ([ and ])")
+        self.speed = Dropdown(theme, "Speed ([ and ])")
         self.speed.addItems([f"{speed:g}×" if speed < math.inf else "full" for speed in SPEEDS])
         self.speed.activated.connect(self._pick_speed)
         self.seed = QSpinBox(prefix="seed ", maximum=MAX_SEED)
@@ -79,7 +79,7 @@ class Timeline(QFrame):
         self.seed.setToolTip("The same seed gives the same random draws.")
         self.seed.valueChanged.connect(editor.set_seed)
         self.seed.lineEdit().returnPressed.connect(self.seed.clearFocus)
-        self.device = Menu(theme, "Where the sampling runs")
+        self.device = Dropdown(theme, "Where the sampling runs")
         self.device.addItems(self._player.devices)
         self.device.textActivated.connect(editor.set_device)
 
@@ -103,11 +103,11 @@ class Timeline(QFrame):
     def append(self, widget: QWidget, before: QWidget | None = None) -> None:
         self._row.insertWidget(self._row.indexOf(before) if before else -1, widget)
 
-    def pare_down(self, pared: bool) -> None:
+    def hide_options(self, hidden: bool) -> None:
         """Leave only the transport and the scrubber."""
         buttons = self.buttons["seed"], self.buttons["theme"]
         for widget in (self.speed, self.seed, self.device, *buttons):
-            widget.setVisible(not pared)
+            widget.setHidden(hidden)
 
     def _button(self, action: QAction, icon: str) -> QToolButton:
         widget = icon_button(self._theme, icon, tip_of(action))
@@ -128,7 +128,7 @@ class Timeline(QFrame):
         if scene is None:
             self.position.clear()
             return
-        length = min(max(player.steps, player.furthest * player.endless), MAX_POSITION)
+        length = min(max(player.steps, player.furthest if player.endless else 0), MAX_POSITION)
         shots = player.frame.shots if player.frame else ()
         self.slider.mark({n: s.differs_at for n, s in enumerate(shots) if s.differs_at is not None})
         if player.shots and not self.slider.isSliderDown():

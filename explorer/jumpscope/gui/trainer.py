@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.recipe import Edit
 from jumpscope.engine.scene import Scene
 from jumpscope.engine.settings import settings_of
@@ -18,8 +18,7 @@ SAVE_SECONDS = 120
 
 
 class Trainer(QObject):
-    saved = Signal(str, Path)
-    """The training experiment's id, and where its model went."""
+    saved = Signal(Path)
     failed = Signal(Failure)
 
     def __init__(self, player: Player, may_discard: Callable[[], bool]) -> None:
@@ -46,7 +45,7 @@ class Trainer(QObject):
         experiment, step = self._scene.experiment, self.reached
 
         def tell(path: Path) -> None:
-            self.saved.emit(experiment, path)
+            self.saved.emit(path)
             if then is not None:
                 then(path)
 
@@ -75,7 +74,7 @@ class Trainer(QObject):
                 self.failed.emit(Failure.of(error))
                 return False
             self.unsaved.discard(experiment)
-            self.saved.emit(experiment, path)
+            self.saved.emit(path)
         return True
 
     def abandon(self) -> bool:

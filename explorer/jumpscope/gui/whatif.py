@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 
 from jumpscope.api import Params, Selection, Sweep
 from jumpscope.engine import sweep as sweeps
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.names import differing
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import MAX_LANES
@@ -17,7 +17,7 @@ from jumpscope.gui.controls.numbers import slider_stops
 from jumpscope.gui.editor import Editor
 
 
-def rivals(setting: Setting, value: Any) -> list[Any]:
+def values_to_compare(setting: Setting, value: Any) -> list[Any]:
     """The present value of a setting and the others worth trying, best first."""
     if setting.kind == "switch":
         return [value, not value]
@@ -61,7 +61,7 @@ class WhatIf(QObject):
         frame, value = self._player.frame, getattr(editor.params, name)
         if value is None and frame is not None:
             value = frame.shots[frame.scene.active].resolved.get(name)
-        values = rivals(setting, value)
+        values = values_to_compare(setting, value)
         values = [value for value in values if self._allows({name: value})][:MAX_LANES]
         if None not in values:
             values.sort(key=list(setting.choices).index if setting.choices else None)
@@ -78,7 +78,7 @@ class WhatIf(QObject):
         editor.refuse(None)
         active = each.index(editor.params) if editor.params in each else 0
         recipes = tuple(map(self._run_of, each))
-        editor.begin_again(recipes, editor.same_step(), active=active, **editor.usual_layout)
+        editor.rerun(recipes, editor.same_step(), active=active, **editor.usual_layout)
 
     def activate(self, lane: int) -> None:
         self._editor.refuse(None)
@@ -156,7 +156,7 @@ class WhatIf(QObject):
             editor.refuse(Failure.of(error))
             return
         editor.refuse(None)
-        editor.begin_again(tuple(map(self._run_of, each)), 0, play=True)
+        editor.rerun(tuple(map(self._run_of, each)), 0, play=True)
 
     def _add_lane(self, recipe: Recipe, step: int) -> None:
         recipes = self._editor.scene.recipes

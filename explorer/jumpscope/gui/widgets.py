@@ -48,7 +48,8 @@ def plain_label(text: str) -> str:
 
 def plain_tip(text: str) -> str:
     """Tooltips guess whether their text is markup; this keeps it text, and lets it wrap."""
-    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+    lines = html.escape(text).replace("\n", "<br>")
+    return f"<qt>{lines}</qt>" if text else ""
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -70,7 +71,7 @@ def elided(role: str, text: str = "") -> QLabel:
     return widget
 
 
-def say(widget: QLabel, text: str) -> None:
+def show_text(widget: QLabel, text: str) -> None:
     """Set a label's text, and show it only if there is some."""
     widget.setText(text)
     widget.setVisible(bool(text))
@@ -182,7 +183,7 @@ class Slider(QSlider):
         event.ignore()
 
 
-class Menu(QComboBox):
+class Dropdown(QComboBox):
     def __init__(self, theme: Theme, tip: str = "") -> None:
         super().__init__()
         self._caret, self._side = theme.icon("caret-down", "muted"), theme.px(12)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 import jumpscope_assets
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.lessons import SUFFIX
 from jumpscope.engine.worker import Worker
 from jumpscope.gui import preferences
@@ -22,7 +22,7 @@ from jumpscope.gui.export.menu import ExportMenu
 from jumpscope.gui.form import Form
 from jumpscope.gui.housekeeping import Housekeeper
 from jumpscope.gui.lanes import LaneList
-from jumpscope.gui.lessons.desk import Desk
+from jumpscope.gui.lessons.controller import LessonController
 from jumpscope.gui.menus import build_menus, is_available
 from jumpscope.gui.opening import open_file
 from jumpscope.gui.player import Player
@@ -62,7 +62,7 @@ class Window(QMainWindow):
         self._housekeeper = Housekeeper(self.player)
         self.what_if = WhatIf(self.editor)
         self.commands = build_menus(self)
-        self.lessons = Desk(self, lesson, remembers)
+        self.lessons = LessonController(self, lesson, remembers)
         self.exports = ExportMenu(self)
         self.plugins = PluginsMenu(self)
         self.form: Form | None = None
@@ -77,11 +77,11 @@ class Window(QMainWindow):
         self._resized = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
         self._resized.timeout.connect(self.fit_zoom)
         self.player.loaded.connect(self._begin)
-        self.player.opened.connect(self._furnish)
+        self.player.opened.connect(self._build_stage)
         self.player.changed.connect(self._refresh_form)
         self.player.framed.connect(self._draw)
         self.editor.refused.connect(self._refresh_form)
-        self.editor.trainer.saved.connect(self._announce_saved)
+        self.editor.trainer.saved.connect(lambda path: self.announce(f"Saved {path}"))
         self.plugins.reloader.replaced.connect(self._build)
         self.plugins.reloader.held_back.connect(self._warn)
         self.setAcceptDrops(True)
@@ -90,7 +90,8 @@ class Window(QMainWindow):
     def cycle(self, by: int) -> None:
         ids, scene = list(self.player.catalog.experiments), self.player.scene
         if ids:
-            self.choose(ids[(ids.index(scene.experiment) + by) % len(ids) if scene else 0])
+            place = ids.index(scene.experiment) + by if scene else 0
+            self.choose(ids[place % len(ids)])
 
     def back_out(self) -> None:
         if self.lessons.back_out() or self.player.scene is None:
@@ -228,12 +229,12 @@ class Window(QMainWindow):
         self._middle = row(self.sidebar)
         layout = column(self._middle, self.timeline)
         centre = holder(layout)
-        self.lessons.build(layout, self._middle)
+        self.lessons.add_to_window(layout, self._middle)
         self.setCentralWidget(centre)
         centre.lower()  # under whatever floats over it, such as the black screen
-        self._furnish()
+        self._build_stage()
 
-    def _furnish(self) -> None:
+    def _build_stage(self) -> None:
         """Make the form and the stage for whatever is open."""
         player, scene = self.player, self.player.scene
         if self.stage is not None:
@@ -251,7 +252,7 @@ class Window(QMainWindow):
             self.stage.board.setVisible(self._failure() is None)
         if tab := self.sidebar.tabs.get(scene.experiment if scene else self.broken or ""):
             tab.setChecked(True)
-        self.lessons.furnish()
+        self.lessons.add_to_stage()
         self.stage.board.setFocus()
         self._draw()
 
@@ -290,9 +291,6 @@ class Window(QMainWindow):
         notices = self.player.frame.sheet.notices if self.player.frame else ()
         if self.stage is not None:
             self.stage.warn((*self.plugins.reloader.notices, *notices), None if placed else failure)
-
-    def _announce_saved(self, experiment: str, path: Path) -> None:
-        self.announce(f"Saved {path}")
 
     def announce(self, news: str, bad: bool = False) -> None:
         if self.stage is not None:

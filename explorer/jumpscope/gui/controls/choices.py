@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog
 from jumpscope.engine.settings import Setting
 from jumpscope.gui.controls.base import Control
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, column, label, plain_label, plain_tip, row
+from jumpscope.gui.widgets import Dropdown, column, label, plain_label, plain_tip, row
 
 
 class ChoiceControl(Control):
     def __init__(self, setting: Setting, theme: Theme) -> None:
         super().__init__(setting, theme)
         self._value: Any = None
-        self.menu = Menu(theme)
+        self.menu = Dropdown(theme)
         self.menu.setAccessibleName(setting.label)
         self.menu.setFixedWidth(theme.px(124))
         self.menu.activated.connect(self._pick)

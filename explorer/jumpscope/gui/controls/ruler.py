@@ -73,9 +73,7 @@ class ByteRuler(QWidget):
             self._drag = self._drag[0], place
         self._peeking = self._over_text(event.position())
         self.update()
-        self.setToolTip(
-            plain_tip(self.describe(place) if self._over_text(event.position()) else "")
-        )
+        self.setToolTip(plain_tip(self.describe(place)) if self._peeking else "")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         chosen, self._drag = self._chosen, None

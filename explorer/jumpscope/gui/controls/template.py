@@ -5,18 +5,22 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent
 
+from jumpscope.api import InputError
 from jumpscope.engine.settings import Setting
-from jumpscope.errors import InputError
 from jumpscope.gui.controls.ruler import ByteRuler
 from jumpscope.gui.controls.text import TypedControl
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, Slider, column, icon_button, label, plain_tip, row
+from jumpscope.gui.widgets import Dropdown, Slider, column, icon_button, label, plain_tip, row
 from jumpscope.kit.template import Piece, bracketed, join, masked, punched, retyped, split
 
 
-def _units(text: str) -> int:
+def _utf16_length(text: str) -> int:
     """Its length as Qt counts."""
     return len(text.encode("utf-16-le")) // 2
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"1 {thing}" if count == 1 else f"{count:,} {thing}s"
 
 
 class TemplateControl(TypedControl):
@@ -49,7 +53,7 @@ class TemplateControl(TypedControl):
         self.shuffle = icon_button(theme, "shuffle", "Hide as much, somewhere else", "tiny")
         self.shuffle.clicked.connect(self._shuffle)
 
-        self.examples = Menu(theme, "Sentences to try")
+        self.examples = Dropdown(theme, "Sentences to try")
         self.examples.setAccessibleName("Examples")
         self.examples.setPlaceholderText("Examples")
         self.examples.setFixedWidth(theme.px(104))
@@ -64,9 +68,9 @@ class TemplateControl(TypedControl):
         self.setLayout(column(top, row(self.ruler, self.count), gap=theme.px(5)))
 
     def set_value(self, value: Any) -> None:
-        waiting, self._value = self.ruler.hint and value == self._value, value
-        if waiting:
+        if self.ruler.hint and value == self._value:  # A text is waiting for its holes.
             return
+        self._value = value
         if not self.box.isModified() and (value != self.box.text() or not self.pieces):
             super().set_value(value)
             if value in self._known:
@@ -88,14 +92,14 @@ class TemplateControl(TypedControl):
     def _show(self, pieces: list[Piece]) -> None:
         self.pieces = pieces
         self.ruler.set_pieces(pieces)
-        size, holes = (sum(p.size for p in pieces if p.hidden or every) for every in (True, False))
-        self.count.setText(f"{size:,} byte{'s' * (size != 1)}\n{holes:,} hole{'s' * (holes != 1)}")
+        size, holes = sum(p.size for p in pieces), sum(p.size for p in pieces if p.hidden)
+        self.count.setText(f"{_counted(size, 'byte')}\n{_counted(holes, 'hole')}")
         if not self.noise.isSliderDown() and self.sender() is not self.noise:
             with QSignalBlocker(self.noise):
                 hidden = sum(piece.hidden for piece in pieces)
                 self.noise.setValue(round(100 * hidden / max(len(pieces), 1)))
 
-    def _give(self, pieces: list[Piece]) -> None:
+    def _submit(self, pieces: list[Piece]) -> None:
         self._show(pieces)
         self.box.setText(join(pieces))
         self.box.setCursorPosition(0)
@@ -103,18 +107,18 @@ class TemplateControl(TypedControl):
             self.changed.emit(join(pieces))
 
     def _punch(self, chosen: range) -> None:
-        self._give(punched(self.pieces, chosen))
+        self._submit(punched(self.pieces, chosen))
         self.box.clearFocus()
 
     def _mask(self) -> None:
-        self._give(masked(self.pieces, self.noise.value() / 100, self._seed))
+        self._submit(masked(self.pieces, self.noise.value() / 100, self._seed))
 
     def _shuffle(self) -> None:
         self._seed += 1
         self._mask()
 
     def _load_example(self, index: int) -> None:
-        self._give(self._known[self.examples.itemData(index)])
+        self._submit(self._known[self.examples.itemData(index)])
         self.examples.setCurrentIndex(-1)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -135,6 +139,6 @@ class TemplateControl(TypedControl):
         owners = [n for n, p in enumerate(self.pieces) for _ in range(p.size if p.hidden else 1)]
         if touched := owners[first:stop]:
             chosen = range(touched[0], touched[-1] + 1)
-            self._give(punched(self.pieces, chosen))
-            start, end = (_units(join(self.pieces[:n])) for n in (chosen.start, chosen.stop))
+            self._submit(punched(self.pieces, chosen))
+            start, end = (_utf16_length(join(self.pieces[:n])) for n in (chosen.start, chosen.stop))
             self.box.setSelection(start, end - start)

@@ -44,7 +44,7 @@ class Banner(QFrame):
         self._show(text, "", working=False)
         self._fade.start()
 
-    def complain(self, text: str) -> None:
+    def show_failure(self, text: str) -> None:
         self._show(text[:1].upper() + text[1:], "error", working=False)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

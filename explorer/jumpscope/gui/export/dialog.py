@@ -7,13 +7,13 @@ from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from jumpscope.api import InputError
 from jumpscope.engine.export.order import Order, read_size
 from jumpscope.engine.scene import Scene
-from jumpscope.errors import InputError
 from jumpscope.gui.export.figure import new_figure
 from jumpscope.gui.export.snapshot import Snapshot
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, button, column, label, row, say
+from jumpscope.gui.widgets import Dropdown, button, column, label, row, show_text
 
 KINDS = {
     "png": "PNG picture",
@@ -76,8 +76,8 @@ class PictureDialog(QDialog):
         cancel.clicked.connect(self.reject)
         self._refresh()
 
-    def _menu(self, entries: Sequence[tuple[str, object]], chosen: object) -> Menu:
-        menu = Menu(self._theme)
+    def _menu(self, entries: Sequence[tuple[str, object]], chosen: object) -> Dropdown:
+        menu = Dropdown(self._theme)
         for text, value in entries:
             menu.addItem(text, value)
         values = [value for _, value in entries]
@@ -95,9 +95,9 @@ class PictureDialog(QDialog):
         try:
             order = replace(order, size=read_size(self.pixels.text()))
         except InputError as error:
-            say(self.error, str(error))
+            show_text(self.error, str(error))
             return None
-        say(self.error, "")
+        show_text(self.error, "")
         return order
 
     def _refresh(self) -> None:
@@ -106,10 +106,8 @@ class PictureDialog(QDialog):
         if (order := self._order()) is None:
             return
         size = QSize(*order.pixels).scaled(self.preview.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        picture, place = (
-            QPixmap(size * self.devicePixelRatioF()),
-            QRectF(0, 0, size.width(), size.height()),
-        )
+        place = QRectF(0, 0, size.width(), size.height())
+        picture = QPixmap(size * self.devicePixelRatioF())
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         catalog = self._snapshot.darkroom.catalog
         try:
@@ -119,7 +117,7 @@ class PictureDialog(QDialog):
                 painter.setPen(self._theme.colour("data"))
                 painter.drawRect(place.adjusted(0.5, 0.5, -0.5, -0.5))
         except InputError as error:
-            say(self.error, str(error))
+            show_text(self.error, str(error))
         self.preview.setPixmap(picture)
 
     def _submit(self, copy: bool) -> None:

@@ -41,7 +41,7 @@ class Exporter(QObject):
         self._folder = Path(platformdirs.user_documents_dir())
         self.banner, self.runner = Banner(window), Runner(self._player.worker, self)
         self.runner.progressed.connect(self.banner.advance)
-        self.runner.failed.connect(self.banner.complain)
+        self.runner.failed.connect(self.banner.show_failure)
         self.banner.dismiss.clicked.connect(self.runner.cancel)
 
     def choose_picture(self, kind: str, panel: str | None = None) -> None:
@@ -54,9 +54,8 @@ class Exporter(QObject):
 
     def copy_picture(self, panel: str | None = None) -> None:
         snapshot = Snapshot.take(self._player)
-        self._copy_picture(
-            snapshot, snapshot.scene, Order("png", panel, dark=self._window.theme.dark)
-        )
+        order = Order("png", panel, dark=self._window.theme.dark)
+        self._copy_picture(snapshot, snapshot.scene, order)
 
     def copy_numbers(self, panel: str) -> None:
         snapshot = Snapshot.take(self._player)
@@ -97,18 +96,16 @@ class Exporter(QObject):
 
     def _copy_picture(self, snapshot: Snapshot, scene: Scene, order: Order) -> None:
         def task() -> Task[QMimeData]:
-            content, parcel = (
-                (yield from export_scene(snapshot.darkroom, scene, order)),
-                QMimeData(),
-            )
+            content = yield from export_scene(snapshot.darkroom, scene, order)
+            mime = QMimeData()
             if order.kind == "svg":
-                parcel.setData("image/svg+xml", content)
+                mime.setData("image/svg+xml", content)
             else:
-                parcel.setImageData((yield from in_background(lambda: QImage.fromData(content))))
-            return parcel
+                mime.setImageData((yield from in_background(lambda: QImage.fromData(content))))
+            return mime
 
-        def copy(parcel: QMimeData) -> None:
-            QGuiApplication.clipboard().setMimeData(parcel)
+        def copy(mime: QMimeData) -> None:
+            QGuiApplication.clipboard().setMimeData(mime)
             self.banner.announce("Copied the picture, {} × {}.".format(*order.pixels))
 
         self._start("Copying…", task(), copy)
@@ -146,7 +143,7 @@ class Exporter(QObject):
         def tell(_: None) -> None:
             news = f"Saved {destination.path}"
             if warnings:
-                self.banner.complain("\n".join([f"{news}, but", *warnings[:MOST_WARNINGS]]))
+                self.banner.show_failure("\n".join([f"{news}, but", *warnings[:MOST_WARNINGS]]))
             else:
                 self.banner.announce(news)
 

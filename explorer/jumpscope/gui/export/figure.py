@@ -31,7 +31,7 @@ from jumpscope.gui.style import style_sheet
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.views.table import MessageWidget, TableWidget
-from jumpscope.gui.widgets import column, discard, elided, label, row, say
+from jumpscope.gui.widgets import column, discard, elided, label, row, show_text
 
 VIEW_ROOM, LESSON_ROOM, PANEL_ROOM = (1080, 640), (940, 480), (570, 380)
 """The least room, in the window's pixels, that is laid out and then magnified to the size asked."""
@@ -58,13 +58,13 @@ class _Cards(QWidget):
             caption = _MOUSE_HINT.sub("", panel.caption).strip()
             self.cards[panel.title].draw(replace(panel, caption=caption))
 
-    def own_up_to_cut_tables(self) -> None:
+    def mention_cut_tables(self) -> None:
         for card in self.cards.values():
             if isinstance(table := card.widget, TableWidget):
                 note, caption = f"Not all {len(table.view.rows):,} rows fit.", card.caption.text()
                 cut = table.grid.verticalHeader().length() > table.grid.viewport().height()
                 if cut and not caption.endswith(note):
-                    say(card.caption, f"{caption} {note}".strip())
+                    show_text(card.caption, f"{caption} {note}".strip())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._tile()
@@ -87,7 +87,7 @@ class Figure(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setPalette(theme.palette())
-        alone = "[role=card] { border-color: transparent; }" * bool(order.panel)
+        alone = "[role=card] { border-color: transparent; }" if order.panel else ""
         self.setStyleSheet(style_sheet(theme) + alone)
         self.title, self._note = label(role="title", wrap=True), label(role="muted", wrap=True)
         self._formula = FormulaWidget(theme, align_right=True)
@@ -138,7 +138,7 @@ class Figure(QWidget):
             surface.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
             surface.viewport().setAutoFillBackground(False)
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        self._board.own_up_to_cut_tables()
+        self._board.mention_cut_tables()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         painter.save()
         painter.fillRect(place, self.theme.colour(self._backdrop))
@@ -146,7 +146,7 @@ class Figure(QWidget):
         painter.scale(place.width() / self.width(), place.height() / self.height())
         self.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
         painter.restore()
-        self._refuse_undrawn()
+        self._raise_if_undrawn()
 
     def image(self, top: int = 0, rows: int | None = None) -> QImage:
         """The picture at the size ordered, or a band of it."""
@@ -158,17 +158,17 @@ class Figure(QWidget):
 
     def _draw_header(self, frame: Frame) -> None:
         sheet = frame.sheet
-        say(self.title, "" if self._in_lesson else self.windowTitle())
+        show_text(self.title, "" if self._in_lesson else self.windowTitle())
         formula = None if sheet.inspection else sheet.formula
         self._formula.draw(formula or Formula(()))
         if formula is not None:  # Once there it stays, or an animation's panels would jump.
             self._formula.show()
-        say(self._note, formula.note if formula else "")
-        say(self._notice, "\n".join(sheet.notices))
+        show_text(self._note, formula.note if formula else "")
+        show_text(self._notice, "\n".join(sheet.notices))
         self._inspector.draw(frame)
         self._origin.setText(_origin_text(frame, self._catalog))
 
-    def _refuse_undrawn(self) -> None:
+    def _raise_if_undrawn(self) -> None:
         for panel in self._board.panels:
             card = self._board.cards[panel.title]
             QApplication.sendPostedEvents(card, QEvent.Type.MetaCall)

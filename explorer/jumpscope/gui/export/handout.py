@@ -60,12 +60,11 @@ class _Pages:
         painter = self.painter
         place = QRectF(BODY.left(), self.y, BODY.width(), BODY.height())
         self.line(place, number, HEADING, "accent")
-        place.setLeft(
-            place.left() + painter.fontMetrics().horizontalAdvance(number + "  ") * bool(number)
-        )
+        if number:
+            place.adjust(painter.fontMetrics().horizontalAdvance(number + "  "), 0, 0, 0)
         painter.setPen(self.theme.colour("ink"))
-        wrapped = Qt.TextFlag.TextWordWrap
-        painter.drawText(place, wrapped, title := " ".join(title.split()))
+        wrapped, title = Qt.TextFlag.TextWordWrap, " ".join(title.split())
+        painter.drawText(place, wrapped, title)
         self.y += painter.boundingRect(place, wrapped, title).height() + GAP
 
     def words(self, text: str, indent: int = 0, colour: str = "ink") -> QTextDocument:
@@ -101,10 +100,8 @@ def _line_ends(document: QTextDocument) -> Iterator[float]:
 
 
 def handout(catalog: Catalog, booklet: Booklet, order: Order, warn: Warn) -> Task[bytes]:
-    pdf, count = (
-        Pdf(booklet.title, QPageSize(QPageSize.PageSizeId.A4), landscape=True),
-        len(booklet.chapters),
-    )
+    pdf = Pdf(booklet.title, QPageSize(QPageSize.PageSizeId.A4), landscape=True)
+    count = len(booklet.chapters)
     with pdf.painter() as painter:
         painter.scale(pdf.writer.width() / WIDTH, pdf.writer.height() / HEIGHT)
         pages = _Pages(pdf, painter, booklet, Theme(order.dark))
@@ -148,8 +145,9 @@ def _answers(pages: _Pages, booklet: Booklet) -> None:
         pages.turn()
         pages.heading("", "Answers")
     for number, chapter in answered:
+        tag = f"Scene {number}"
         pages.y += GAP
         if chapter.question:
-            pages.flow(pages.words(chapter.question, INDENT, "muted"), f"Scene {number}")
+            pages.flow(pages.words(chapter.question, INDENT, "muted"), tag)
             pages.y -= GAP / 2
-        pages.flow(pages.words(chapter.answer, INDENT), f"Scene {number}" * (not chapter.question))
+        pages.flow(pages.words(chapter.answer, INDENT), "" if chapter.question else tag)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QAction, QContextMenuEvent
 from PySide6.QtWidgets import QMenu
 
-from jumpscope.errors import InputError
+from jumpscope.api import InputError
 from jumpscope.gui.export.exporter import Exporter
 from jumpscope.gui.widgets import add_action
 
@@ -53,7 +53,7 @@ class ExportMenu(QObject):
             try:
                 act()
             except InputError as error:
-                self.exporter.banner.complain(str(error))
+                self.exporter.banner.show_failure(str(error))
 
     def _enable(self, idle: bool) -> None:
         for action in self.menu.actions():

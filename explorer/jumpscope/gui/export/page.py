@@ -15,7 +15,7 @@ from jumpscope.engine.export.order import Order
 from jumpscope.engine.export.tasks import Task, in_background, part
 from jumpscope.gui.export import rasters, vectors
 from jumpscope.gui.export.figure import new_figure, step_text
-from jumpscope.gui.export.pictures import film, frame_seconds, rehearse
+from jumpscope.gui.export.pictures import fit_axes, frame_seconds, render_frames
 from jumpscope.gui.theme import Theme
 
 FRAMES = 17
@@ -23,7 +23,7 @@ WEBP = {"quality": 72, "method": 2}
 
 
 @dataclass(frozen=True)
-class Reel:
+class Animation:
     """A scene's pictures as data URLs, what to call each, and which one it opens on."""
 
     pictures: Sequence[str] = field(default_factory=list)
@@ -33,24 +33,24 @@ class Reel:
 
 
 def web_page(catalog: Catalog, booklet: Booklet, order: Order, warn: Warn) -> Task[bytes]:
-    reels, count = [], len(booklet.chapters)
+    animations, count = [], len(booklet.chapters)
     for number, chapter in enumerate(booklet.chapters, 1):
         try:
-            task = _reel(catalog, chapter, order)
-            reels.append((yield from part(task, (number - 1) / count, number / count)))
+            task = _animation(catalog, chapter, order)
+            animations.append((yield from part(task, (number - 1) / count, number / count)))
         except InputError as error:
             warn(f"scene {number} has no picture: {error}")
-            reels.append(Reel())
-    return (yield from in_background(lambda: _written(booklet, reels, order)))
+            animations.append(Animation())
+    return (yield from in_background(lambda: _written(booklet, animations, order)))
 
 
-def _reel(catalog: Catalog, chapter: Chapter, order: Order) -> Task[Reel]:
+def _animation(catalog: Catalog, chapter: Chapter, order: Order) -> Task[Animation]:
     task = chapter.frames(catalog, order.frames or FRAMES, order.panel)
     frames, first = yield from part(task, 0, 0.4)
     with new_figure(catalog, order, in_lesson=True) as figure:
-        yield from part(rehearse(figure, frames), 0.4, 0.45)
-        pictures = yield from part(film(figure, frames, _data_url), 0.45, 1)
-    return Reel(pictures, [step_text(frame) for frame in frames], first, frame_seconds(frames))
+        yield from part(fit_axes(figure, frames), 0.4, 0.45)
+        pictures = yield from part(render_frames(figure, frames, _data_url), 0.45, 1)
+    return Animation(pictures, [step_text(frame) for frame in frames], first, frame_seconds(frames))
 
 
 def _data_url(picture: Image.Image) -> Task[str]:
@@ -58,7 +58,7 @@ def _data_url(picture: Image.Image) -> Task[str]:
     return f"data:image/webp;base64,{base64.b64encode(content).decode()}"
 
 
-def _written(booklet: Booklet, reels: list[Reel], order: Order) -> bytes:
+def _written(booklet: Booklet, animations: list[Animation], order: Order) -> bytes:
     import jinja2
 
     source = resources.files(__package__).joinpath("page.html").read_text("utf-8")
@@ -69,7 +69,7 @@ def _written(booklet: Booklet, reels: list[Reel], order: Order) -> bytes:
     )
     page = template.render(
         booklet=booklet,
-        scenes=list(zip(booklet.chapters, reels, strict=True)),
+        scenes=list(zip(booklet.chapters, animations, strict=True)),
         caption_html=caption_html,
         order=order,
         shades=Theme(order.dark).shades,

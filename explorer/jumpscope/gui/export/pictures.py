@@ -17,7 +17,7 @@ from jumpscope.gui.export.figure import Figure, new_figure
 
 T = TypeVar("T")
 
-SHORTEST_FRAME, LONGEST_FRAME, LAST_FRAME, LONGEST_FILM = 0.08, 0.8, 2.5, 10
+SHORTEST_FRAME, LONGEST_FRAME, LAST_FRAME, LONGEST_ANIMATION = 0.08, 0.8, 2.5, 10
 """In seconds."""
 
 
@@ -30,7 +30,7 @@ def still(darkroom: Darkroom, scene: Scene, order: Order) -> Task[bytes]:
             return vectors.pdf(figure)
         if order.kind == "svg":
             return (yield from vectors.svg(figure))
-        picture = yield from part(rasters.photograph(figure), 0.75, 0.9)
+        picture = yield from part(rasters.render(figure), 0.75, 0.9)
     return (yield from rasters.encoded(picture, "png"))
 
 
@@ -41,43 +41,43 @@ def gif(darkroom: Darkroom, scene: Scene, order: Order) -> Task[bytes]:
     steps = spread(scene.step, order.frames or FRAMES)
     frames = yield from part(darkroom.frames(scene, steps, order.panel), 0, 0.35)
     with new_figure(darkroom.catalog, order) as figure:
-        yield from part(rehearse(figure, frames), 0.35, 0.4)
+        yield from part(fit_axes(figure, frames), 0.35, 0.4)
         some = [frames[place] for place in spread(len(frames) - 1, 3)]
-        swatches = yield from part(film(figure, some, _as_it_is), 0.4, 0.43)
+        swatches = yield from part(render_frames(figure, some, _unchanged), 0.4, 0.43)
         palette = yield from in_background(partial(rasters.Palette, swatches, figure.theme))
-        first, *rest = yield from part(
-            film(figure, frames, lambda picture: in_background(partial(palette.apply, picture))),
-            0.43,
-            0.9,
-        )
+
+        def indexed(picture: Image.Image) -> Task[Image.Image]:
+            return in_background(partial(palette.apply, picture))
+
+        first, *rest = yield from part(render_frames(figure, frames, indexed), 0.43, 0.9)
     durations = [round(1000 * frame_seconds(frames))] * len(rest) + [round(1000 * LAST_FRAME)]
     options = {"save_all": True, "append_images": rest, "duration": durations, "loop": 0}
     return (yield from rasters.encoded(first, "gif", **options))
 
 
 def frame_seconds(frames: Sequence[Frame]) -> float:
-    played = min(frames[-1].scene.step / frames[-1].shots[0].pace, LONGEST_FILM)
+    played = min(frames[-1].scene.step / frames[-1].shots[0].pace, LONGEST_ANIMATION)
     return min(max(played / max(len(frames) - 1, 1), SHORTEST_FRAME), LONGEST_FRAME)
 
 
-def rehearse(figure: Figure, frames: Sequence[Frame]) -> Task[None]:
+def fit_axes(figure: Figure, frames: Sequence[Frame]) -> Task[None]:
     """Widen every axis to hold all the frames. The last comes first, as it needs the most room."""
     for done, frame in enumerate(reversed(frames), 1):
         figure.draw(frame)
         yield done / len(frames)
 
 
-def film(
-    figure: Figure, frames: Sequence[Frame], develop: Callable[[Image.Image], Task[T]]
+def render_frames(
+    figure: Figure, frames: Sequence[Frame], convert: Callable[[Image.Image], Task[T]]
 ) -> Task[list[T]]:
-    developed: list[T] = []
+    converted: list[T] = []
     for done, frame in enumerate(frames):
         figure.draw(frame)
         shares = done / len(frames), (done + 1) / len(frames)
-        picture = yield from part(rasters.photograph(figure), *shares)
-        developed.append((yield from develop(picture)))
-    return developed
+        picture = yield from part(rasters.render(figure), *shares)
+        converted.append((yield from convert(picture)))
+    return converted
 
 
-def _as_it_is(picture: Image.Image) -> Task[Image.Image]:
+def _unchanged(picture: Image.Image) -> Task[Image.Image]:
     return in_background(lambda: picture)

@@ -18,7 +18,7 @@ FLAT_COLOURS = 96
 """A GIF keeps this many of its commonest colours exactly, and the theme's own."""
 
 
-def photograph(figure: Figure) -> Task[Image.Image]:
+def render(figure: Figure) -> Task[Image.Image]:
     width, height = figure.order.pixels
     whole, rows = Image.new("RGB", (width, height), None), BAND_PIXELS // width
     for top in range(0, height, rows):

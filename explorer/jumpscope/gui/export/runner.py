@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from jumpscope.engine.catalog import Failure
 from jumpscope.engine.export.tasks import Errand, Task
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.worker import Worker
 
 T = TypeVar("T")
@@ -61,11 +61,11 @@ class Runner(QObject):
                 self.failed.emit(Failure.of(error).summary)
                 return
             if isinstance(asked, Errand):
-                self._errand = self._send_out(asked)
+                self._errand = self._submit(asked)
             else:
                 self.progressed.emit(asked)
 
-    def _send_out(self, errand: Errand) -> Future[Any]:
+    def _submit(self, errand: Errand) -> Future[Any]:
         if errand.uses_torch:
             return self._worker.submit(lambda studio: errand.work())
         thread = ThreadPoolExecutor(1, "jumpscope export")

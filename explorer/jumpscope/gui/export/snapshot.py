@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from jumpscope.api import InputError
 from jumpscope.engine.export.darkroom import Darkroom, last_step
 from jumpscope.engine.frames import Frame
 from jumpscope.engine.scene import Scene
-from jumpscope.errors import InputError
 from jumpscope.gui.player import Player
 
 MOST_STEPS = 10**9

@@ -12,7 +12,7 @@ from jumpscope.engine.lessons import Lesson, Slide
 from jumpscope.engine.lessons.capture import WORDS
 from jumpscope.engine.scene import Scene
 from jumpscope.gui.editor import Editor
-from jumpscope.gui.lessons.staging import put_on, scene_of, snapshot
+from jumpscope.gui.lessons.staging import scene_of, show_scene, snapshot
 
 UNDO_DEPTH = 200
 
@@ -79,7 +79,7 @@ class Course(QObject):
             self.problem = f"This scene cannot be shown: {error}"
             self._editor.open(None)
         else:
-            if not put_on(scene, self._editor, slide.play):
+            if not show_scene(scene, self._editor, slide.play):
                 self.told.emit("This is your own training, which was kept, and not the scene's.")
         self.staged = self._player.scene
         self.changed.emit()
@@ -137,8 +137,12 @@ class Course(QObject):
         self.go(min(place, len(self.slides) - 1))
 
     def undo(self) -> None:
-        (self.lesson, index), self.index, self._gesture = self.past.pop(), None, None
-        self.changed.emit() if index is None else self.go(index)
+        self.lesson, index = self.past.pop()
+        self.index = self._gesture = None
+        if index is None:
+            self.changed.emit()
+        else:
+            self.go(index)
 
     def _replace(self, slide: Slide, gesture: Hashable = None) -> None:
         slides = [slide if n == self.index else old for n, old in enumerate(self.slides)]

@@ -56,7 +56,8 @@ class Lookahead(QObject):
                 scene = scene_of(slide, self._editor)
                 # Training loads in one piece, which would freeze a moving picture.
                 trains = self._player.catalog.experiment(scene.experiment).kind == "training"
-                scenes += [] if trains and self._player.playing else [scene]
+                if not (trains and self._player.playing):
+                    scenes.append(scene)
 
         def work(studio: "Studio") -> bool:
             if ready := studio.ahead.work(scenes, seconds):

@@ -12,13 +12,13 @@ from jumpscope.gui.menus import Entry
 from jumpscope.gui.widgets import add_action
 
 if TYPE_CHECKING:
-    from jumpscope.gui.lessons.desk import Desk
+    from jumpscope.gui.lessons.controller import LessonController
 
 SAVE_KEYS = "Ctrl+S", "Ctrl+Shift+S"
 
 
-def _sections(desk: "Desk") -> list[list[Entry]]:
-    course, files, presenter = desk.course, desk.files, desk.presenter
+def _sections(lessons: "LessonController") -> list[list[Entry]]:
+    course, files, presenter = lessons.course, lessons.files, lessons.presenter
 
     def shift(by: int) -> None:
         assert course.index is not None
@@ -31,11 +31,11 @@ def _sections(desk: "Desk") -> list[list[Entry]]:
             ("save", "Save the lesson", SAVE_KEYS, files.save),
             ("save as", "Save as…", (), files.save_as),
             ("hand out", "Save a copy without notes…", (), files.hand_out),
-            ("close", "Close the lesson", (), desk.close_lesson),
+            ("close", "Close the lesson", (), lessons.close_lesson),
         ],
         [
-            ("add", "Add scene", ("A",), desk.add_scene),
-            ("edit", "Edit the scene's words", ("F2",), desk.toggle_editing),
+            ("add", "Add scene", ("A",), lessons.add_scene),
+            ("edit", "Edit the scene's words", ("F2",), lessons.toggle_editing),
             ("update", "Update the scene from the screen", ("U",), course.recapture),
             ("earlier", "Move the scene earlier", ("Ctrl+PgUp",), partial(shift, -1)),
             ("later", "Move the scene later", ("Ctrl+PgDown",), partial(shift, 1)),
@@ -43,49 +43,49 @@ def _sections(desk: "Desk") -> list[list[Entry]]:
             ("undo", "Undo a change to the lesson", ("Ctrl+Alt+Z",), course.undo),
         ],
         [
-            ("present", "Present", ("F5", "Shift+F5"), desk.present),
+            ("present", "Present", ("F5", "Shift+F5"), lessons.present),
             ("forward", "Answer, or next scene", ("PgDown",), course.forward),
             ("back", "Previous scene", ("PgUp",), course.back),
             ("again", "This scene afresh", ("Backspace",), lambda: course.go(course.index or 0)),
             ("curtain", "Black screen", ("B", "."), presenter.toggle_curtain),
             ("swap", "Swap the screens", ("W",), presenter.swap_screens),
         ],
-        [("keys", "List the keys", ("?", "F1"), desk.list_keys)],
+        [("keys", "List the keys", ("?", "F1"), lessons.list_keys)],
     ]
 
 
 class LessonMenu(QMenu):
-    def __init__(self, desk: "Desk") -> None:
-        super().__init__("&Lesson", desk.window.menuBar())
-        self._desk = desk
+    def __init__(self, lessons: "LessonController") -> None:
+        super().__init__("&Lesson", lessons.window.menuBar())
+        self._lessons = lessons
         self.shipped: dict[str, QAction] = {}
         self.entries: dict[str, QAction] = {}
         for name, path in shipped_lessons().items():
             lesson = read_lesson(path)
-            self.shipped[name] = self._add(lesson.title, partial(desk.files.open, path))
+            self.shipped[name] = self._add(lesson.title, partial(lessons.files.open, path))
             self.shipped[name].setToolTip(lesson.summary)
-        for section in _sections(desk):
+        for section in _sections(lessons):
             self.addSeparator()
             for name, text, keys, act in section:
                 self.entries[name] = self._add(text, act, *keys)
 
     def _add(self, text: str, act: Callable[[], object], *keys: str) -> QAction:
-        return add_action(self, text, partial(self._desk.attempt, act), *keys)
+        return add_action(self, text, partial(self._lessons.attempt, act), *keys)
 
     def refresh(self) -> None:
-        desk, course, player = self._desk, self._desk.course, self._desk.window.player
-        presenting, placed = desk.presenter.active, course.index is not None
+        lessons, course, player = self._lessons, self._lessons.course, self._lessons.window.player
+        presenting, placed = lessons.presenter.active, course.index is not None
         # A stray key in front of the room must not change the lesson.
-        authoring, showing = desk.loaded and not presenting, player.scene is not None
+        authoring, showing = lessons.loaded and not presenting, player.scene is not None
         allowed = {
             ("new", "open"): authoring,
             ("save", "save as", "hand out"): course.lesson is not None,
-            ("close",): authoring and (course.lesson is not None or desk.offering),
+            ("close",): authoring and (course.lesson is not None or lessons.offering),
             ("add",): authoring and showing,
             ("update",): authoring and showing and placed,
             ("edit", "earlier", "later", "delete"): authoring and placed,
             ("undo",): authoring and bool(course.past),
-            ("present",): desk.loaded,
+            ("present",): lessons.loaded,
             ("forward", "back", "again"): bool(course.slides),
             ("curtain", "swap"): presenting,
         }
@@ -93,7 +93,7 @@ class LessonMenu(QMenu):
             for name in names:
                 self.entries[name].setEnabled(enabled)
         for action in self.shipped.values():
-            action.setEnabled(desk.loaded)
+            action.setEnabled(lessons.loaded)
         # In training, the first of these keys saves the model.
         keys = SAVE_KEYS[1:] if player.training else SAVE_KEYS
         self.entries["save"].setShortcuts([QKeySequence(key) for key in keys])

@@ -9,7 +9,7 @@ from jumpscope.gui.captions import Caption
 from jumpscope.gui.lessons.course import Course
 from jumpscope.gui.style import style_sheet
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import column, label, row, rule, say
+from jumpscope.gui.widgets import column, label, row, rule, show_text
 
 THEME = Theme(dark=True, zoom=1.5)
 
@@ -42,13 +42,14 @@ class Notes(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        course, (minutes, seconds) = self._course, divmod(int(time.monotonic() - self._began), 60)
+        course = self._course
+        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
         self.clock.setText(f"{minutes}:{seconds:02}")
         if course.index is None:
             return
         slide, *later = course.slides[course.index :]
         self.place.setText(f"Scene {course.index + 1} of {len(course.slides)}")
-        say(self.title, slide.title)
+        show_text(self.title, slide.title)
         self.notes.set_text(slide.notes)
         self.question.set_text(slide.question)
         self.answer.set_text(slide.answer)

@@ -20,8 +20,8 @@ from jumpscope.gui.widgets import (
     label,
     plain_label,
     row,
-    say,
     scroller,
+    show_text,
     with_role,
 )
 
@@ -107,5 +107,5 @@ class Pane(QFrame):
     def _type(self, name: str) -> None:
         text = self.texts[name].toPlainText()
         excess = f"Only the first {MAX_WORDS:,} characters of the {name} are kept."
-        say(self.error, excess if len(text) > MAX_WORDS else "")
+        show_text(self.error, excess if len(text) > MAX_WORDS else "")
         self._course.reword(**{name: text[:MAX_WORDS]})

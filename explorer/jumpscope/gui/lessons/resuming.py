@@ -9,7 +9,7 @@ from jumpscope.engine.lessons.bookmark import Bookmark
 from jumpscope.engine.scene import END
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.lessons.course import Course
-from jumpscope.gui.lessons.staging import as_seen, put_on, scene_of
+from jumpscope.gui.lessons.staging import as_seen, scene_of, show_scene
 from jumpscope.gui.player import Player
 
 
@@ -57,9 +57,9 @@ def resume(mark: Bookmark, course: Course, editor: Editor) -> str:
     if mark.view:
         with suppress(InputError):  # Its plugin or its model has gone since.
             scene = replace(scene_of(mark.view, editor), opened=mark.opened)
-            # A run that was watched to its end is a better welcome when it plays again.
+            # A run that was watched to its end plays again, so that the window opens in motion.
             again = scene.step == END and course.index is None
-            put_on(replace(scene, step=0) if again else scene, editor, again or mark.view.play)
+            show_scene(replace(scene, step=0) if again else scene, editor, again or mark.view.play)
     if editor.player.scene is None:
         course.go(course.index or 0)
     course.changed.emit()

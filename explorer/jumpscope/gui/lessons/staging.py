@@ -16,7 +16,7 @@ def scene_of(slide: Slide, editor: Editor) -> Scene:
     return replace(scene, recipes=tuple(replace(each, device=device) for each in scene.recipes))
 
 
-def put_on(scene: Scene, editor: Editor, play: bool) -> bool:
+def show_scene(scene: Scene, editor: Editor, play: bool) -> bool:
     """False if the user would rather keep their unsaved training, which is then shown."""
     player = editor.player
     if player.catalog.experiment(scene.experiment).kind != "training":

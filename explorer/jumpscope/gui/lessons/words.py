@@ -6,7 +6,7 @@ from jumpscope.gui.captions import Caption
 from jumpscope.gui.lessons.course import Course
 from jumpscope.gui.stage import Stage
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import button, column, label, row, say, with_role
+from jumpscope.gui.widgets import button, column, label, row, show_text, with_role
 
 SIZE = 15.5
 
@@ -45,7 +45,7 @@ class Words:
         course, slide, box = self._course, self._course.slide, self.box
         self._stage.title.setText(slide.title if slide and slide.title else self._usual_title)
         self._stage.allow_formula(slide is None or slide.equation)
-        say(self.problem, course.problem if slide else "")
+        show_text(self.problem, course.problem if slide else "")
         self.caption.setVisible(bool(slide and slide.caption))
         box.setVisible(bool(slide and (slide.question or slide.answer)))
         if slide is not None:

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QWidget
 
-from jumpscope.engine.catalog import Catalog, Failure, Plugin
+from jumpscope.engine.catalog import Catalog, Plugin
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.sources import BUILT_IN
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.widgets import (
@@ -17,8 +18,8 @@ from jumpscope.gui.widgets import (
     plain_label,
     plain_tip,
     row,
-    say,
     scroller,
+    show_text,
     with_role,
 )
 
@@ -56,9 +57,9 @@ class Entry(QFrame):
         below.setContentsMargins(theme.margins(22, 0, 0, 0))
         self.setLayout(layout := column(top, below, gap=theme.px(3)))
         layout.setContentsMargins(theme.margins(12, 9, 10, 10))
-        say(self.version, plugin.version)
-        say(self.brings, _brings(plugin))
-        say(self.error, failure.summary if failure else "")
+        show_text(self.version, plugin.version)
+        show_text(self.brings, _brings(plugin))
+        show_text(self.error, failure.summary if failure else "")
         self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
 

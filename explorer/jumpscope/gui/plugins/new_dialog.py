@@ -10,7 +10,7 @@ from jumpscope.engine import scaffold
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.sources import user_folder
 from jumpscope.gui.theme import Theme
-from jumpscope.gui.widgets import Menu, button, column, label, row, say
+from jumpscope.gui.widgets import Dropdown, button, column, label, row, show_text
 
 
 class NewPluginDialog(QDialog):
@@ -22,7 +22,7 @@ class NewPluginDialog(QDialog):
         self.setMinimumWidth(theme.px(460))
         self._catalog = catalog
         self.name = QLineEdit(placeholderText="my_idea")
-        self.kind = Menu(theme)
+        self.kind = Dropdown(theme)
         self.kind.addItem("A whole experiment", None)
         for slot, summary in scaffold.kinds(catalog).items():
             self.kind.addItem(f"{summary} ({slot})", slot)
@@ -47,7 +47,7 @@ class NewPluginDialog(QDialog):
         try:
             files = scaffold.create(name, user_folder(), self._catalog, slot)
         except InputError as error:
-            say(self.error, str(error))
+            show_text(self.error, str(error))
             self.adjustSize()
         else:
             self.created.emit(files[0])

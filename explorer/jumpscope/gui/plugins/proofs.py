@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from jumpscope.api import View
-from jumpscope.engine.catalog import Catalog, Failure
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.failure import Failure
 from jumpscope.gui.app import start_without_display
 from jumpscope.gui.custom import register_widgets
 from jumpscope.gui.theme import Theme

@@ -6,7 +6,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from jumpscope.engine.catalog import Catalog, Failure
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.rebase import rebased
 from jumpscope.engine.scene import Scene
 from jumpscope.gui.custom import register_widgets
@@ -14,7 +15,7 @@ from jumpscope.gui.editor import Editor
 
 POLL_MILLISECONDS = 120
 STUCK_SECONDS = 1.0
-"""A save breaks out of a step that has lasted this long, since it is likely the cure."""
+"""A save breaks out of a step that has lasted this long, since it probably fixes it."""
 
 
 def _refreshed(catalog: Catalog, _studio: object) -> Catalog:

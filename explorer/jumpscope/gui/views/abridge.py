@@ -1,5 +1,6 @@
 """Fits stacked lines of text into fewer columns, so that their letters stay legible."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -37,7 +38,7 @@ def abridged(view: TokenGrid, most: int) -> TokenGrid:
 
 def folded(view: TokenGrid, bands: int) -> TokenGrid:
     """The columns in `bands` equal parts, one under another."""
-    width = -(-view.text.shape[1] // bands)
+    width = math.ceil(view.text.shape[1] / bands)
 
     def fold(name: str, cells: NDArray[Any]) -> NDArray[Any]:
         padded = np.zeros((len(cells), width * bands), cells.dtype)

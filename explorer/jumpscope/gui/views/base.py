@@ -61,12 +61,14 @@ class ViewWidget(QWidget, Generic[V]):
         self.update()
 
     def forget(self) -> None:
-        """A different run is coming."""
+        """Drop the held scales, since the next view is of a different run."""
         self.held.clear()
 
 
 def percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.001 else f"{100 * share:.{int(share < 0.0995)}f}%"
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return f"{share:.1%}" if share < 0.0995 else f"{share:.0%}"
 
 
 def number(value: float, digits: int = 3) -> str:

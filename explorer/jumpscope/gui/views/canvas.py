@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QGraphicsView, QToolTip
 import pyqtgraph as pg  # after PySide6, or it would choose another Qt binding
 
 from jumpscope.api import Axis, Selection
-from jumpscope.engine.catalog import Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.gui.theme import SMALL, Theme
 from jumpscope.gui.views.base import V, ViewWidget, number
 from jumpscope.gui.widgets import column, plain_tip
@@ -203,11 +203,11 @@ class Canvas(ViewWidget[V]):
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        inside = event.button() == Qt.MouseButton.LeftButton and self.area.contains(
-            event.position()
-        )
-        if inside and (picked := self.pick(*self.data_at(event.position()))):
+        if self.is_click_inside(event) and (picked := self.pick(*self.data_at(event.position()))):
             self.click(picked)
+
+    def is_click_inside(self, event: QMouseEvent) -> bool:
+        return event.button() == Qt.MouseButton.LeftButton and self.area.contains(event.position())
 
     def click(self, picked: Selection) -> None:
         self.selected.emit(dict(picked))
@@ -248,7 +248,6 @@ class Canvas(ViewWidget[V]):
         most = max(
             pixels / ((2.4 if side == "left" else 4.6) * line), 2 if pixels > 2.5 * line else 1
         )
-        axis.setTickDensity(1)
         if scale.log and math.floor(high) > math.ceil(low):
             powers = range(math.ceil(low), math.floor(high) + 1, math.ceil((high - low) / most))
             return [(power, number(10.0**power)) for power in powers]

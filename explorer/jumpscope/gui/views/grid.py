@@ -58,7 +58,7 @@ class Grid(Canvas[G]):
         row, column = self.cell_at(x, y)
         return axis_pick(self.view.rows, row) | axis_pick(self.view.columns, column)
 
-    def whereabouts(self, row: int, column: int) -> str:
+    def cell_name(self, row: int, column: int) -> str:
         sides = ((self.up, row), (self.across, column))
         named = (f"{s.label} {s.names[place]}".strip() for s, place in sides if s.names)
         return ", ".join(name for name in named if name)
@@ -100,7 +100,8 @@ class Grid(Canvas[G]):
         cells = zip(shades.tolist(), rows.tolist(), columns.tolist(), strict=True)
         for shade, row, column in sorted(cells):
             if shade != pen:
-                painter.setPen(QColor(pen := shade))
+                pen = shade
+                painter.setPen(QColor(shade))
             painter.drawText(
                 first.translated(column * width, row * height), flags, texts[row, column]
             )

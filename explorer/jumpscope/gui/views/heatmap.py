@@ -65,4 +65,4 @@ class HeatmapWidget(Grid[Heatmap]):
         row, column = self.cell_at(x, y)
         if not self.view.values.size or np.isnan(value := float(self.view.values[row, column])):
             return ""
-        return f"{self.whereabouts(row, column)}\n{self.view.label} {number(value, 6)}".strip()
+        return f"{self.cell_name(row, column)}\n{self.view.label} {number(value, 6)}".strip()

@@ -1,6 +1,6 @@
 """A sequence logo: at each position the letters share a height of its information, in bits."""
 
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
 from jumpscope.api import Logo, Selection
+from jumpscope.gui.theme import Theme
 from jumpscope.gui.views.canvas import RIGHT, Canvas, Scale
 from jumpscope.gui.views.grid import axis_pick
 
@@ -22,21 +23,17 @@ def letter_heights(frequencies: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(frequencies * information)
 
 
+@cache
+def _glyph(letter: str) -> QPainterPath:
+    """The letter's outline, stretched to the unit square."""
+    path = QPainterPath()
+    path.addText(0, 0, Theme().font(100, bold=True), letter)
+    box = path.boundingRect()
+    fit = QTransform.fromScale(1 / (box.width() or 1), 1 / (box.height() or 1))
+    return fit.map(path.translated(-box.topLeft()))
+
+
 class LogoWidget(Canvas[Logo]):
-    @cached_property
-    def _glyphs(self) -> dict[str, QPainterPath]:
-        return {}
-
-    def _glyph(self, letter: str) -> QPainterPath:
-        """The letter's outline, stretched to the unit square."""
-        if letter not in self._glyphs:
-            path = QPainterPath()
-            path.addText(0, 0, self.theme.font(100, bold=True), letter)
-            box = path.boundingRect()
-            fit = QTransform.fromScale(1 / (box.width() or 1), 1 / (box.height() or 1))
-            self._glyphs[letter] = fit.map(path.translated(-box.topLeft()))
-        return self._glyphs[letter]
-
     def _rows(self) -> dict[str, NDArray[Any]]:
         truth = {} if self.view.truth is None else {"exact": self.view.truth}
         return {self.view.name: self.view.frequencies, **truth}
@@ -77,11 +74,12 @@ class LogoWidget(Canvas[Logo]):
         for position, stack in enumerate(heights * band.height()):
             x, y = band.left() + (position + 0.05) * width, band.bottom()
             for letter in stack.argsort().tolist():
-                y -= (height := float(stack[letter]))
+                height = float(stack[letter])
+                y -= height
                 if height > 0.6:
                     place = QTransform(0.9 * width, 0, 0, height - 0.4, x, y)
                     painter.setBrush(self.theme.colour(self.view.colours[letter]))
-                    painter.drawPath(place.map(self._glyph(self.view.letters[letter])))
+                    painter.drawPath(place.map(_glyph(self.view.letters[letter])))
         painter.restore()
 
     def _position(self, x: float) -> int:

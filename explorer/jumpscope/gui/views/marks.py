@@ -1,5 +1,6 @@
 """How each layer of a plot is drawn, measured and read."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -175,7 +176,7 @@ def _thinned(x: NDArray[Any], y: NDArray[Any], most: int) -> tuple[NDArray[Any],
     """At most about `most` points, keeping the peaks."""
     if len(x) <= most:
         return x, y
-    starts = np.arange(0, len(x), -(-2 * len(x) // most))
+    starts = np.arange(0, len(x), math.ceil(2 * len(x) / most))
     peaks = np.stack([np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)], 1)
     return np.append(np.repeat(x[starts], 2), x[-1]), np.append(peaks, y[-1])
 

@@ -43,9 +43,9 @@ class PlotWidget(Canvas[Plot]):
         if values.size:
             self.held[key] = _widened(self.held.get(key), values.min(), values.max(), direction)
         low, high = self.held.get(key, (0.0, 1.0))
-        return Scale(
-            *((10**low, 10**high) if axis.log else (low, high)), axis.label, names, axis.log
-        )
+        if axis.log:
+            low, high = 10**low, 10**high
+        return Scale(low, high, axis.label, names, axis.log)
 
     def _labelled(self) -> dict[str, Any]:
         return {layer.label: layer for layer in self.view.layers if layer.label}
@@ -122,10 +122,7 @@ class PlotWidget(Canvas[Plot]):
         return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        grabbed = event.button() == Qt.MouseButton.LeftButton and self.area.contains(
-            event.position()
-        )
-        self._grip = self._handle_at(event.position()) if grabbed else None
+        self._grip = self._handle_at(event.position()) if self.is_click_inside(event) else None
         if self._grip:
             self.mouseMoveEvent(event)
         else:
@@ -151,7 +148,11 @@ def _widened(
     """A range that holds `held` and the data, with room to spare so that it seldom has to move."""
     old_low, old_high = held or (math.inf, -math.inf)
     span = max(high, old_high) - min(low, old_low)
-    # A first x range is tight, since it is often the whole of the data.
-    spare = span * (HEADROOM if direction else 0.5 if held else 0) if span else abs(high) / 2 or 1
+    if not span:
+        spare = abs(high) / 2 or 1
+    elif direction:
+        spare = HEADROOM * span
+    else:  # A first x range is tight, since it is often the whole of the data.
+        spare = span / 2 if held else 0
     new_low = old_low if low >= old_low else low - spare * (low != 0)
     return float(new_low), float(old_high if high <= old_high else high + spare)

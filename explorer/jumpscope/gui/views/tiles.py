@@ -1,5 +1,6 @@
 """Several lanes' pictures side by side, on one scale."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -57,7 +58,7 @@ class TilesWidget(ViewWidget[Tiles]):
     def _cells(self) -> list[QRect]:
         count, gap = len(self.tiles), self.theme.px(GAP)
         columns = 2 if count > 2 and self.width() < 2.4 * self.height() else max(count, 1)
-        rows = max(-(-count // columns), 1)
+        rows = max(math.ceil(count / columns), 1)
         across, down = (self.width() + gap) // columns, (self.height() + gap) // rows
         first = QRect(0, 0, across - gap, down - gap)
         return [first.translated(n % columns * across, n // columns * down) for n in range(count)]

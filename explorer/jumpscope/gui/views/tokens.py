@@ -47,7 +47,7 @@ class TokenGridWidget(Grid[TokenGrid]):
         most = max(int((self.width() - margin) / cell), 1)
         height = under_legend(self, list(lines.legend), QRectF(self.rect())).height()
         short = abridged(lines, most)
-        bands = min(-(-short.text.shape[1] // most), int(height / cell / len(names)))
+        bands = min(math.ceil(short.text.shape[1] / most), int(height / cell / len(names)))
         return folded(abridged(lines, most * bands), bands) if bands > 1 else short
 
     @property
@@ -113,7 +113,7 @@ class TokenGridWidget(Grid[TokenGrid]):
         squeezed = min(1.15 * cell.width(), 0.85 * cell.height(), self.theme.px(12))
         fits = squeezed >= SMALLEST_TEXT and self.view.text.size <= MOST_SQUEEZED
         roomy = self.text_size("G", LARGEST_TEXT) or 0
-        return max(roomy, fits * squeezed / self.theme.zoom) or None
+        return max(roomy, squeezed / self.theme.zoom if fits else 0) or None
 
     def raised_cells(self) -> NDArray[np.intp]:
         """The solid cells [n, 2] to draw taller than their rows, which are too low for letters."""
@@ -146,7 +146,8 @@ class TokenGridWidget(Grid[TokenGrid]):
     def _hang(self, painter: QPainter, cell: QRectF, text: str, shades: NDArray[Any]) -> None:
         ground, ink = (QColor(*shade) for shade in shades.astype(int).tolist())
         painter.fillRect(cell, ground)
-        if size := self.letter_size if len(text) == 1 else self.text_size(text, LARGEST_TEXT):
+        size = self.letter_size if len(text) == 1 else self.text_size(text, LARGEST_TEXT)
+        if size:
             painter.setFont(self.theme.font(min(0.85 * size, cell.height() / self.theme.zoom)))
             painter.setPen(ink)
             painter.drawText(cell, CENTRE | Qt.TextFlag.TextDontClip, text)
@@ -175,4 +176,4 @@ class TokenGridWidget(Grid[TokenGrid]):
             return ""
         if view.tips is not None:
             return str(view.tips[cell])
-        return f"{self.whereabouts(*cell)}: {view.text[cell] or 'masked'}"
+        return f"{self.cell_name(*cell)}: {view.text[cell] or 'masked'}"

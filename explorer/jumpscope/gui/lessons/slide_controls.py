@@ -12,7 +12,7 @@ from jumpscope.gui.theme import Theme
 COLUMNS, WIDTH = 2, 226
 
 
-class Remote(QWidget):
+class SlideControls(QWidget):
     """Special editors are not among them: those have their place above the panels."""
 
     def __init__(self, names: Sequence[str], editor: Editor, theme: Theme) -> None:

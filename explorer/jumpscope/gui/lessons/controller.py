@@ -1,4 +1,4 @@
-"""Joins lessons to the window. The window calls it at each point where they have a say."""
+"""Joins lessons to the window: their menu, their widgets and presenter mode."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,15 +10,15 @@ from PySide6.QtWidgets import QBoxLayout
 from jumpscope.api import InputError
 from jumpscope.engine.lessons.bookmark import Bookmark
 from jumpscope.gui.lessons import resuming
+from jumpscope.gui.lessons.bookmarks import Bookmarks
 from jumpscope.gui.lessons.course import Course
 from jumpscope.gui.lessons.files import Files
 from jumpscope.gui.lessons.keys import KeyList
 from jumpscope.gui.lessons.lookahead import Lookahead
-from jumpscope.gui.lessons.memory import Memory
 from jumpscope.gui.lessons.menu import LessonMenu
 from jumpscope.gui.lessons.pane import Pane
 from jumpscope.gui.lessons.presenter import Presenter
-from jumpscope.gui.lessons.remote import Remote
+from jumpscope.gui.lessons.slide_controls import SlideControls
 from jumpscope.gui.lessons.strip import Offer, Strip
 from jumpscope.gui.lessons.words import Words
 from jumpscope.gui.widgets import discard, label
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from jumpscope.gui.window import Window
 
 
-class Desk(QObject):
+class LessonController(QObject):
     def __init__(self, window: "Window", lesson: Path | None, remembers: bool) -> None:
         super().__init__(window)
         self.window, self._editor = window, window.editor
@@ -37,10 +37,10 @@ class Desk(QObject):
         self.files = Files(self.course, window)
         self.presenter = Presenter(self.course, window)
         self.lookahead = Lookahead(self.course, window.editor)
-        self.memory = Memory(self._bookmark, self)
+        self.bookmarks = Bookmarks(self._bookmark, self)
         self.menu = LessonMenu(self)
-        self.remote: Remote | None = None
-        self._remote_for: object = None
+        self.slide_controls: SlideControls | None = None
+        self._controls_shown: object = None
         self._asked_for = lesson.absolute() if lesson else None
         window.menuBar().addMenu(self.menu)
         self.course.changed.connect(self._refresh)
@@ -51,7 +51,7 @@ class Desk(QObject):
     def begin(self, open_default: Callable[[], None]) -> None:
         """The plugins are in. Whatever happens, something is put on screen."""
         self.loaded, path, news = True, self._asked_for, ""
-        mark = self.memory.recall(path) if self._remembers else None
+        mark = self.bookmarks.take_over(path) if self._remembers else None
         if mark or path:
             news = resuming.resume(mark or Bookmark(path=path), self.course, self._editor)
         if self.window.player.scene is None and not self.course.problem:
@@ -61,8 +61,8 @@ class Desk(QObject):
         if news:
             self.window.announce(news)
 
-    def build(self, centre: QBoxLayout, middle: QBoxLayout) -> None:
-        """The window has been made afresh."""
+    def add_to_window(self, centre: QBoxLayout, middle: QBoxLayout) -> None:
+        """Called whenever the window is rebuilt."""
         entries, theme = self.menu.entries, self.window.theme
         self.offer = Offer(self.menu.shipped, entries["close"], theme)
         self.strip = Strip(self.course, entries, theme)
@@ -72,10 +72,10 @@ class Desk(QObject):
         centre.insertWidget(0, self.strip)
         middle.insertWidget(0, self.pane)
         self.window.timeline.append(self.counter)
-        self.remote = self._remote_for = None
+        self.slide_controls = self._controls_shown = None
 
-    def furnish(self) -> None:
-        """The window has a new stage."""
+    def add_to_stage(self) -> None:
+        """Called whenever the window has a new stage."""
         assert self.window.stage is not None
         self.words = Words(self.course, self.window.stage, self.window.theme)
         self._refresh()
@@ -86,7 +86,8 @@ class Desk(QObject):
         if self.editing:
             self.toggle_editing()
             return True
-        maximised = scene and scene.maximised not in (None, slide and slide.maximised)
+        as_saved = slide.maximised if slide else None
+        maximised = scene is not None and scene.maximised not in (None, as_saved)
         if maximised or not self.presenter.active:
             return False
         self.presenter.stop()
@@ -96,7 +97,7 @@ class Desk(QObject):
         return bool(self.attempt(self.files.may_close))
 
     def close(self) -> None:
-        self.memory.close()
+        self.bookmarks.close()
         self.presenter.close_notes()
 
     def attempt(self, act: Callable[[], object]) -> object:
@@ -122,7 +123,7 @@ class Desk(QObject):
         self.offering = False
         self.files.replace_with(None)
         if self.course.lesson is None:
-            self.window.editor.give_back()
+            self.window.editor.restore_displaced()
 
     def present(self) -> None:
         if self.course.slide is None:
@@ -164,25 +165,27 @@ class Desk(QObject):
         self.words.refresh()
         self.counter.setVisible(presenting and course.index is not None)
         self.counter.setText(f"{(course.index or 0) + 1} / {len(course.slides)}")
-        self._pare_down(presenting)
+        self._show_presenting(presenting)
         name = f"{course.lesson.title} – " if course.lesson else ""
         window.setWindowTitle(f"{name}Jumpscope")
 
-    def _pare_down(self, presenting: bool) -> None:
+    def _show_presenting(self, presenting: bool) -> None:
         """Presenting leaves the pictures, the transport, and the controls that the slide names."""
         window, slide, scene = self.window, self.course.slide, self.window.player.scene
         wanted = (slide.experiment, slide.controls) if presenting and slide and scene else None
-        if wanted != self._remote_for:
-            if self.remote is not None:
-                discard(self.remote)
-            self._remote_for = wanted
-            self.remote = Remote(wanted[1], self._editor, window.theme) if wanted else None
-            if self.remote is not None:
-                window.timeline.append(self.remote, before=self.counter)
-        window.timeline.pare_down(presenting)
+        if wanted != self._controls_shown:
+            if self.slide_controls is not None:
+                discard(self.slide_controls)
+            self._controls_shown = wanted
+            self.slide_controls = (
+                SlideControls(wanted[1], self._editor, window.theme) if wanted else None
+            )
+            if self.slide_controls is not None:
+                window.timeline.append(self.slide_controls, before=self.counter)
+        window.timeline.hide_options(presenting)
         assert window.stage is not None
         window.stage.board.chips.setVisible(not presenting)
         window.stage.training.setVisible(window.player.training and not presenting)
         if window.form is not None:
-            named = self.remote is None or self.remote.needs_editors
+            named = self.slide_controls is None or self.slide_controls.needs_editors
             window.form.editors.setVisible(named and window.form.has_editors)

@@ -21,7 +21,7 @@ def _locked(file: Path) -> QLockFile | None:
     return lock if lock.tryLock(0) else None
 
 
-class Memory(QObject):
+class Bookmarks(QObject):
     """Each window has a file of its own, which a later window takes over."""
 
     def __init__(self, describe: Callable[[], Bookmark], parent: QObject) -> None:
@@ -32,10 +32,10 @@ class Memory(QObject):
         self._lock: QLockFile | None = None
         self._written: Bookmark | None = None
         self._timer = QTimer(self, interval=PERIOD_MILLISECONDS)
-        self._timer.timeout.connect(self.note)
+        self._timer.timeout.connect(self.save)
 
-    def recall(self, lesson: Path | None) -> Bookmark | None:
-        """Start noting, and take over the latest that no window holds, unsaved work first.
+    def take_over(self, lesson: Path | None) -> Bookmark | None:
+        """Start saving, and take over the latest that no window holds, unsaved work first.
 
         Given a `lesson`, only that of a window that crashed with it open.
         """
@@ -63,11 +63,11 @@ class Memory(QObject):
         self._write(mark.model_copy(update={"view": None, "index": None, "presenting": False}))
         return mark
 
-    def note(self) -> None:
+    def save(self) -> None:
         self._write(self._describe())
 
     def close(self) -> None:
-        """The user has had their say on unsaved work, so no draft is kept."""
+        """The user has been asked about unsaved work, so no draft is kept."""
         if self._timer.isActive():
             self._timer.stop()
             mark = self._describe()

@@ -24,7 +24,7 @@ class _ExactlySampled(Inference):
         self._exact = Exact(self.energy, self._draws)
 
     def _sample(self, count: int) -> Tensor:
-        return self._exact.draw(count, self._plain_beta, self._tick())
+        return self._exact.draw(count, self._plain_beta, self._reserve_steps())
 
 
 class AnalyticInference(_ExactlySampled):
@@ -73,8 +73,8 @@ class AnalyticInference(_ExactlySampled):
         return log_z - log_z.detach()
 
     def entropy(self) -> Tensor:
-        logs = self._logits().log_softmax(0)
-        return -logs.exp() @ logs
+        log_p = self._logits().log_softmax(0)
+        return -log_p.exp() @ log_p
 
     def expectation(self, function: Callable[[Tensor], T]) -> T:
         size = self.energy.batch
@@ -104,5 +104,5 @@ class BernoulliInference(_ExactlySampled):
 
     def entropy(self) -> Tensor:
         logits = precise(self.beta * self.energy.logits)
-        logs = torch.stack([logits, torch.zeros_like(logits)]).log_softmax(0)
-        return -(logs.exp() * logs).sum()
+        by_bit: Tensor = torch.distributions.Bernoulli(logits=logits).entropy()
+        return by_bit.sum()

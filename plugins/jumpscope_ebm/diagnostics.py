@@ -1,4 +1,4 @@
-"""How far to trust a mean over several chains."""
+"""Convergence diagnostics of a mean over chains: standard error, split R-hat and ESS."""
 
 import math
 from importlib import import_module
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-AGREEMENT = 1.1
-"""Chains disagree when R-hat is above this."""
-STUCK = 100.0
-"""R-hat is capped here, since chains that never move would make it infinite."""
+TRUSTED_R_HAT = 1.1
+"""Above this the chains disagree."""
+MAX_R_HAT = 100.0
+"""A cap, since chains that never move would make it infinite."""
 FEWEST_DRAWS = 4
 BLOCKS, BLOCKS_A_CHAIN = 1024, 64
 
@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
 
     @property
     def trusted(self) -> bool:
-        return self.r_hat <= AGREEMENT
+        return self.r_hat <= TRUSTED_R_HAT
 
 
 def arviz() -> Any:
@@ -36,16 +36,18 @@ def arviz() -> Any:
 
 
 def autocorrelation_error(means: Floats) -> float:
-    """The standard error from autocorrelation, given [draws, chains]: all that one chain knows."""
+    """The Monte Carlo standard error of the mean of [draws, chains]. One chain will do."""
     if len(means) < FEWEST_DRAWS:
         return math.inf
     # Means of blocks have the same error and fewer lags, which the library sums one at a time.
     draws, chains = means.shape
-    size = -(-draws // max(BLOCKS // chains, BLOCKS_A_CHAIN))
+    size = math.ceil(draws / max(BLOCKS // chains, BLOCKS_A_CHAIN))
     blocks = means[draws % size :].reshape(-1, size, chains).mean(1)
     # Standardised, since the library takes a very narrow range for a constant.
     scale = float(blocks.std())
-    error = scale and scale * float(arviz().mcse((blocks.T - blocks.mean()) / scale))
+    if scale == 0:
+        return 0.0
+    error = scale * float(arviz().mcse((blocks.T - blocks.mean()) / scale))
     return error * math.sqrt(len(blocks) * size / draws)
 
 
@@ -63,9 +65,9 @@ def estimate(
         return Estimate(mean, autocorrelation_error(means), 1.0, draws * chains)
     with np.errstate(divide="ignore", invalid="ignore"):
         r_hat = float(arviz().rhat(values.T - mean, method="split"))
-    r_hat = min(r_hat, STUCK) if math.isfinite(r_hat) else STUCK
+    r_hat = min(r_hat, MAX_R_HAT) if math.isfinite(r_hat) else MAX_R_HAT
     spread = float(overall.std(ddof=1))
     error = max(autocorrelation_error(means), spread / math.sqrt(chains))
     ess = float(values.var()) / error**2 if error else draws * chains
     # Chains that disagree need not be scattered around the truth, so more of them prove nothing.
-    return Estimate(mean, error if r_hat <= AGREEMENT else max(error, spread), r_hat, ess)
+    return Estimate(mean, error if r_hat <= TRUSTED_R_HAT else max(error, spread), r_hat, ess)

@@ -11,7 +11,7 @@ import math
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 import torch
 from torch import Tensor
@@ -61,8 +61,8 @@ class Inference(ABC):
     @seed.setter
     def seed(self, seed: int | None) -> None:
         self._draws = Draws(secrets.randbits(63) if seed is None else seed, self.energy.device)
-        self._clock = 0
-        self._seen: list[Tensor] | None = None
+        self._next_step = 0
+        self._prepared_for: list[Tensor] | None = None
 
     @abstractmethod
     def _prepare(self, first: bool) -> None:
@@ -80,15 +80,17 @@ class Inference(ABC):
 
     @torch.no_grad()
     def _refresh(self) -> None:
+        """Prepare again if a parameter or beta has changed."""
         now = [*self.energy.parameters(), *self.energy.buffers()]
         now.append(torch.tensor(self._plain_beta, dtype=torch.float64, device="cpu"))
-        if self._seen is None or not all(map(torch.equal, now, self._seen)):
-            self._prepare(first=self._seen is None)
-            self._seen = [tensor.clone() for tensor in now]
+        if self._prepared_for is None or not all(map(torch.equal, now, self._prepared_for)):
+            self._prepare(first=self._prepared_for is None)
+            self._prepared_for = [tensor.clone() for tensor in now]
 
-    def _tick(self, steps: int = 1) -> int:
-        self._clock += steps
-        return self._clock - steps
+    def _reserve_steps(self, steps: int = 1) -> int:
+        """The first of this many step numbers whose draws have not been used."""
+        self._next_step += steps
+        return self._next_step - steps
 
     @torch.no_grad()
     def sample(self, count: int) -> Tensor:
@@ -126,6 +128,7 @@ class Inference(ABC):
 
 
 def _average(values: Tensor, score: Tensor) -> Tensor:
+    """The mean of `values` [batch, ...], plus a zero whose gradient is Cov(values, ∇ℓ)."""
     values = values if values.is_floating_point() else values.to(score.dtype)
     mean = values.mean(0)
     # Over N - 1, since the same samples gave the mean.
@@ -165,7 +168,7 @@ class MarkovInference(Inference):
     @property
     def states(self) -> Tensor:
         """Where the chains are now [chains, n], as booleans."""
-        if self._seen is None:
+        if self._prepared_for is None:
             self._refresh()
         return self._chains.bits
 
@@ -180,9 +183,8 @@ class MarkovInference(Inference):
         self._walk(self.burn_in)
 
     def _walk(self, steps: int) -> Tensor:
-        for chains, _ in self._kernel.run(
-            self._chains, [self._plain_beta] * steps, self._tick(steps)
-        ):
+        betas, first = [self._plain_beta] * steps, self._reserve_steps(steps)
+        for chains, _ in self._kernel.run(self._chains, betas, first):
             self._chains = chains
         return self._chains.bits
 
@@ -198,28 +200,27 @@ class MarkovInference(Inference):
         return estimate(values.view(rounds, self._count).numpy())
 
     def log_partition(self) -> Tensor:
-        value = precise(self.log_partition_gradient()) if torch.is_grad_enabled() else 0
-        return torch.tensor(self._log_z(), dtype=torch.float64, device="cpu") + value
+        gradient = precise(self.log_partition_gradient()) if torch.is_grad_enabled() else 0
+        return torch.tensor(self._log_z(), dtype=torch.float64, device="cpu") + gradient
 
     def _log_z(self) -> float:
         return self.estimate_log_z().log_z
 
     def estimate_log_z(self) -> LogZEstimate:
-        """log Z and the entropy by `estimator`, with their errors; 0 for an exact answer."""
+        """By `estimator`. An exact answer has errors of 0, and for an RBM an entropy of NaN."""
         energy, beta = self.energy, self._plain_beta
-        if self.estimator not in ("auto", "exact", "uniform", "ais"):
-            raise InputError(
-                f"estimator must be auto, exact, uniform or ais; got {self.estimator!r}"
-            )
+        if self.estimator not in get_args(Estimator):
+            allowed = ", ".join(get_args(Estimator))
+            raise InputError(f"estimator must be one of {allowed}; got {self.estimator!r}")
         if self.estimator in ("auto", "exact"):
             solution = energy.solve(beta)
-            if math.isnan(solution.log_z) and (
-                self.estimator == "exact" or energy.bits <= MAX_ENUMERATED_BITS
-            ):
+            enumerates = self.estimator == "exact" or energy.bits <= MAX_ENUMERATED_BITS
+            if math.isnan(solution.log_z) and enumerates:
                 solution = Spectrum(energy).solve(beta)
             if not math.isnan(solution.log_z):
-                return LogZEstimate(solution.log_z, 0.0, solution.entropy(beta), 0.0, math.inf)
-        draws = Draws(self._draws.generator("log z", self._tick()).initial_seed(), energy.device)
+                return LogZEstimate.exact(solution, beta)
+        seed = self._draws.generator("log z", self._reserve_steps()).initial_seed()
+        draws = Draws(seed, energy.device)
         if self.estimator == "uniform":
             energies = precise(uniform_energies(energy, draws, self.samples))
             return importance_estimate(-beta * energies, energies, energy.bits, beta)

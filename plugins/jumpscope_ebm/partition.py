@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from jumpscope.kit.draws import Draws
-from jumpscope_ebm.energies.base import CPU, Energy, precise, widest
+from jumpscope_ebm.energies.base import CPU, Energy, Solution, precise, widest
 from jumpscope_ebm.energies.neural import Rbm
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.block import BlockGibbs
@@ -35,6 +35,10 @@ class LogZEstimate(NamedTuple):
     entropy: float
     entropy_error: float
     ess: float
+
+    @classmethod
+    def exact(cls, solution: Solution, beta: float) -> "LogZEstimate":
+        return cls(solution.log_z, 0.0, solution.entropy(beta), 0.0, math.inf)
 
 
 def importance_estimate(

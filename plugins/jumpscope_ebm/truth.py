@@ -18,7 +18,7 @@ class Truth:
     def __init__(self, energy: Energy, device: torch.device) -> None:
         self.energy = energy
         self.device = device
-        self.quick = energy.bits < 32 and energy.width << energy.bits <= QUICK_WORK
+        self.quick = energy.bits < 32 and energy.width * 2**energy.bits <= QUICK_WORK
         self.closed_form = lru_cache(4096)(energy.solve)
         self.enumerated = lru_cache(4096)(lambda beta: self.spectrum.solve(beta))
 

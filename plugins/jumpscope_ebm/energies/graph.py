@@ -45,6 +45,7 @@ class Topology:
         sites = torch.arange(self.sites, device=device)
         table = sites[:, None].repeat(1, self.reach)
         table[self.source, self.column] = self.target
+        # A short row is filled up with the lowest sites that it does not list yet.
         listed = torch.zeros(self.sites, self.reach + 1, device=device)
         listed.scatter_(1, table.clamp(max=self.reach), 1.0)
         unlisted = listed[:, :-1].argsort(dim=1, stable=True)
@@ -98,10 +99,11 @@ class Graph:
     def measure(self, spins: Tensor) -> tuple[Tensor, Tensor]:
         """E [chains] and every flip energy [chains, n], from spins [chains, n]."""
         local = self.rows.local_fields(spins.T.contiguous())
-        shares = local.T.contiguous().mul_(spins)
+        spin_times_field = local.T.contiguous().mul_(spins)
         # Σ s f counts each coupling twice and each field once.
-        twice = torch.addcmul(shares, spins, self.fields).sum(1, dtype=widest(spins.device))
-        return twice / 2 + self.offset, shares.mul_(-2)
+        twice = torch.addcmul(spin_times_field, spins, self.fields)
+        energy = twice.sum(1, dtype=widest(spins.device)) / 2 + self.offset
+        return energy, spin_times_field.mul_(-2)
 
     @cached_property
     def neighbourhood_couplings(self) -> Tensor:
@@ -115,13 +117,12 @@ class Graph:
         links = self.topology
         order = links.colours.argsort(stable=True)
         place = order.argsort()
-        arcs = place[links.source].argsort(stable=True)
         sizes = links.colours.bincount().tolist()
         degrees = links.starts.diff()[order].split(sizes)
-        shares = arcs.split([int(degree.sum()) for degree in degrees])
+        fields = self.fields[order, None].split(sizes)
+        sorted_arcs = place[links.source].argsort(stable=True)
+        arcs = sorted_arcs.split([int(degree.sum()) for degree in degrees])
         return order, [
-            Rows(
-                place[links.target[own]], degree.cumsum(0) - degree, self.couplings[own], h[:, None]
-            )
-            for own, degree, h in zip(shares, degrees, self.fields[order].split(sizes), strict=True)
+            Rows(place[links.target[own]], degree.cumsum(0) - degree, self.couplings[own], h)
+            for own, degree, h in zip(arcs, degrees, fields, strict=True)
         ]

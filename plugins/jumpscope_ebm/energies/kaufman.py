@@ -10,7 +10,8 @@ import math
 
 import numpy as np
 
-NUDGE = 1e-5
+DELTA = 1e-5
+"""The step in K of the central difference."""
 FROZEN = 10.0
 """Past this K only the two ground states count, to double precision."""
 
@@ -23,11 +24,12 @@ def solve_lattice(side: int, strength: float) -> tuple[float, float]:
     bonds = 2 * side * side
     if strength > FROZEN:
         return bonds * strength + math.log(2), bonds
-    if strength < 2 * NUDGE:
+    if strength < 2 * DELTA:
+        # The high-temperature series. On a side of 2, each pair's two bonds act as one.
         variance = bonds * (2 if side == 2 else 1)
         return side * side * math.log(2) + variance * strength**2 / 2, variance * strength
-    rise = _log_z(side, strength + NUDGE) - _log_z(side, strength - NUDGE)
-    return _log_z(side, strength), rise / (2 * NUDGE)
+    rise = _log_z(side, strength + DELTA) - _log_z(side, strength - DELTA)
+    return _log_z(side, strength), rise / (2 * DELTA)
 
 
 def _log_z(side: int, k: float) -> float:

@@ -117,12 +117,14 @@ class Kobe(Pairwise):
         def indices(values: object) -> Tensor:
             return torch.tensor(values, dtype=torch.long, device=theta.device)
 
-        super().__init__(bits, indices(terms[1] if terms[1:] else []).view(-1, 2))
+        super().__init__(bits, indices(terms[1] if len(terms) > 1 else []).view(-1, 2))
         self.theta = nn.Parameter(theta)
         # Each product is a shorter one, its parent, times its last spin.
         products = [term for level in terms[1:] for term in level]
-        self.register_buffer("parents", indices([place[t[:-1]] for t in products]), False)
-        self.register_buffer("lasts", indices([t[-1] for t in products]), False)
+        parents = indices([place[term[:-1]] for term in products])
+        self.register_buffer("parents", parents, persistent=False)
+        lasts = indices([term[-1] for term in products])
+        self.register_buffer("lasts", lasts, persistent=False)
         if len(self.sizes) > 2:
             self.width = len(theta)
 
@@ -146,8 +148,8 @@ class Kobe(Pairwise):
         products = spins = (1 - 2 * bits).T.contiguous()
         first, *rest = self.theta.split(self.sizes)
         energy: Tensor = first @ spins
-        recipes = self.parents.split(self.sizes[1:]), self.lasts.split(self.sizes[1:])
-        for theta, parents, lasts in zip(rest, *recipes, strict=True):
+        factors = self.parents.split(self.sizes[1:]), self.lasts.split(self.sizes[1:])
+        for theta, parents, lasts in zip(rest, *factors, strict=True):
             products = products.index_select(0, parents) * spins.index_select(0, lasts)
             energy = energy + theta @ products
         return energy

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any
 
 from jumpscope.api import Experiment, Notice, Selection, Shown, Sweep, param
 from jumpscope_ebm.display.pictures import as_text
@@ -12,6 +12,7 @@ from jumpscope_ebm.energies.base import Solution
 from jumpscope_ebm.enumeration import MAX_ENUMERATED_BITS, require_few_bits
 from jumpscope_ebm.estimating import panels
 from jumpscope_ebm.estimating.race import ROUNDS, Race
+from jumpscope_ebm.inference import Estimator
 from jumpscope_ebm.partition import CHAINS, FEW_EFFECTIVE, Ais, LogZEstimate, best_kernel
 from jumpscope_ebm.sampling.schedule import HOT, problem_scale
 from jumpscope_ebm.settings import CRITICAL_BETA, MAX_BETA, MAX_STATE, EnergyParams, require_room
@@ -31,7 +32,7 @@ class PartitionParams(EnergyParams):
         slider=(0, 1.5),
         label="Coldness β",
     )
-    estimator: Literal["auto", "exact", "uniform", "ais"] = param(
+    estimator: Estimator = param(
         "auto", "Whose answer is reported. Auto is exact where that is possible, and otherwise AIS."
     )
     rungs: int | None = param(
@@ -131,7 +132,7 @@ class Partition(Experiment[PartitionParams, int]):
         if self.estimator == "uniform":
             return self.race.uniform(state)[-1]
         if not self._anneals:
-            return LogZEstimate(self.exact.log_z, 0.0, self.exact.entropy(self.beta), 0.0, math.inf)
+            return LogZEstimate.exact(self.exact, self.beta)
         found = self.race.annealed(state)[-1].estimate
         if self.estimator == "ais" or state < ROUNDS:
             return found

@@ -123,7 +123,8 @@ class _Moment:
             [name, give_or_take(w.log_z, w.log_z_error), give_or_take(w.entropy, w.entropy_error)]
             for name, w in found.items()
         ]
-        rows += [] if "AIS" in found else [["AIS", "climbing", ""]]
+        if "AIS" not in found:
+            rows.append(["AIS", "climbing", ""])
         exact = self.exact.log_z, self.exact.entropy(beta)
         rows.append(["exact", *("unknown" if math.isnan(v) else signed(v, 6) for v in exact)])
         return Table(["", "log Z", "entropy"], rows)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -84,9 +84,11 @@ def _parse(lines: list[str], column: str | None, label: str | None) -> BitTable:
     rows = _split(numbered(kept), mark)
     header: Cells = ()
     for first in rows:
-        if first[1] and is_data(first[1], width):
+        _, cells = first
+        if cells and is_data(cells, width):
             break
-        header = [cell.strip() for cell in first[1]] if len(first[1]) == width else header
+        if len(cells) == width:
+            header = [cell.strip() for cell in cells]
     return _gather(chain([first], rows), find_layout(header, sample, column, label))
 
 
@@ -116,8 +118,8 @@ def _gather(rows: Iterable[tuple[int, Cells]], layout: Layout) -> BitTable:
 
 def _tidied(cells: Cells, number: int, layout: Layout) -> str:
     bits = [as_bits(cell) for cell in cells]
-    faults = (n for n, own in enumerate(bits) if not own or (len(bits) > 1 and len(own) > 1))
-    for n in islice(faults, 1):
-        name = layout.names[layout.bits[n]][:20]
-        raise _fault(number, f"has {cells[n][:20]!r} under {name!r}, where only 0 and 1 belong")
+    for place, cell, own in zip(layout.bits, cells, bits, strict=True):
+        if not own or (len(bits) > 1 and len(own) > 1):
+            name = layout.names[place][:20]
+            raise _fault(number, f"has {cell[:20]!r} under {name!r}, where only 0 and 1 belong")
     return "".join(bits)

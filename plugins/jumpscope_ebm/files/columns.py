@@ -25,7 +25,10 @@ def as_bits(cell: str) -> str:
     if BITSTRING.fullmatch(text):
         return text
     spelt = SPELT_BIT.fullmatch(text)
-    return "" if spelt is None else spelt[1] or str(int(bool(spelt[2])))
+    if spelt is None:
+        return ""
+    digit, true = spelt.groups()
+    return digit or ("1" if true else "0")
 
 
 def is_data(cells: Cells, width: int) -> bool:

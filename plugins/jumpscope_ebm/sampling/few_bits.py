@@ -4,7 +4,7 @@ import numpy as np
 
 from jumpscope.api import Axis, Bars, Heatmap, Layer, Lines, Message, Plot, Rule, Scatter, View
 from jumpscope_ebm.diagnostics import Floats
-from jumpscope_ebm.sampling.figures import transitions
+from jumpscope_ebm.sampling.figures import transition_matrix
 from jumpscope_ebm.sampling.focus import Focus
 from jumpscope_ebm.sampling.tally import MARKS, noise_floor, total_variation
 from jumpscope_ebm.sampling.traces import BURNING_IN
@@ -59,7 +59,7 @@ def distances(focus: Focus, law: Floats) -> View:
         Lines(marks, floor, label="exact draws", colour="truth"),
         Lines(MARKS[: len(found)], found, label="chains"),
     ]
-    if not focus.kernel.tuning.corrected and (known := transitions(focus.kernel, focus.beta)):
+    if not focus.kernel.tuning.corrected and (known := transition_matrix(focus.kernel, focus.beta)):
         bias = total_variation(known[1].stationary.numpy(), law)
         layers.append(Rule(y=bias, label="its limit", colour="warning"))
     low = max(float(floor[-1]) / 3, 1e-6)
@@ -68,7 +68,7 @@ def distances(focus: Focus, law: Floats) -> View:
 
 
 def matrix(focus: Focus) -> View:
-    known = transitions(focus.kernel, focus.beta)
+    known = transition_matrix(focus.kernel, focus.beta)
     if known is None:
         return Message("This sampler does not give its exact matrix.")
     chances, mixing = known

@@ -1,4 +1,4 @@
-"""What a walk comes to, in numbers and in a warning."""
+"""The report of `ebm.sample`: its figures, their table, and the warning not to trust them."""
 
 import math
 from functools import lru_cache
@@ -30,7 +30,7 @@ HEADLINES = {
 
 
 @lru_cache(maxsize=4)
-def transitions(kernel: Kernel, beta: float) -> tuple[Tensor, Mixing] | None:
+def transition_matrix(kernel: Kernel, beta: float) -> tuple[Tensor, Mixing] | None:
     """The kernel's exact matrix and what it says, if the bits are few and the kernel has one."""
     matrix = kernel.matrix(beta) if kernel.energy.bits <= MATRIX_BITS else None
     return None if matrix is None else (matrix, mixing(matrix))
@@ -61,7 +61,7 @@ def report(focus: Focus, law: Floats | None) -> dict[str, float]:
         found[f"best_{focus.energy.objective}"] = focus.energy.sign * lowest
     if law is not None and tally.visits is not None:
         found["distance"] = total_variation(tally.visits, law)
-    if known := transitions(focus.kernel, focus.beta):
+    if known := transition_matrix(focus.kernel, focus.beta):
         found["spectral_gap"] = known[1].gap
     return found
 

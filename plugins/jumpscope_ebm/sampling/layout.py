@@ -68,8 +68,9 @@ def _panels(focus: Focus, params: SampleParams, law: Floats | None) -> Iterator[
         REVERSE: "The same, seen from the proposed state.",
         ACCEPTANCE: "Taken if the draw falls below the bar.",
     }
-    for name in () if focus.move is None else STAGES if focus.slow else (GRADIENT, PROPOSAL):
-        yield Panel(name, partial(moves.stage, focus, name), captions[name])
+    if focus.move:
+        for name in STAGES if focus.slow else (GRADIENT, PROPOSAL):
+            yield Panel(name, partial(moves.stage, focus, name), captions[name])
     for title, quantity in ((ENERGIES, ENERGY), (MAGNETISATIONS, MAGNETISATION)):
         yield Panel(title, partial(traces.trace, focus, quantity), traces.verdict(focus, quantity))
     yield Panel(HISTOGRAM, partial(traces.histogram, focus), "Where the chains spend their time.")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from jumpscope.kit.draws import Draws
-from jumpscope_ebm.energies.base import Energy
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.exact import Exact
 from jumpscope_ebm.partition import flip_scale, uniform_bits
@@ -34,13 +33,15 @@ class Schedule:
         energy, first, last = kernel.energy, params.beta, params.beta_end
         if first is None and energy.problem:
             scale = problem_scale(kernel)
-            first, last = HOT / scale, COLD / scale if last is None else last
+            first = HOT / scale
+            last = COLD / scale if last is None else last
         first = energy.usual_beta if first is None else first
         last = first if last is None else last
         burn_in = params.burn_in
         if burn_in is None:
-            burn_in = 0 if first != last or isinstance(kernel, Exact) else _burn_in(energy, kernel)
-        steps = 5000 if kernel.sweeps else 20_000 if first == last else 40_000
+            burn_in = 0 if first != last or isinstance(kernel, Exact) else _burn_in(kernel)
+        single_flips = 20_000 if first == last else 40_000
+        steps = 5000 if kernel.sweeps else single_flips
         return cls(first, last, burn_in, params.steps or steps)
 
     @property
@@ -65,8 +66,8 @@ class Schedule:
         return self.betas(transition, 1)[0]
 
 
-def _burn_in(energy: Energy, kernel: Kernel) -> int:
-    return 500 if kernel.sweeps else min(max(20 * energy.bits, 200), 20_000)
+def _burn_in(kernel: Kernel) -> int:
+    return 500 if kernel.sweeps else min(max(20 * kernel.energy.bits, 200), 20_000)
 
 
 def problem_scale(kernel: Kernel) -> float:

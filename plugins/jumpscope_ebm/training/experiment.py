@@ -122,7 +122,7 @@ class Train(Training[TrainParams, Learner]):
 
     def _inference(self, network: Learner, index: int) -> Inference:
         seed = self.draws.generator("sweeps", index).initial_seed()
-        work = self.hidden << self.data.bits
+        work = self.hidden * 2**self.data.bits
         if work <= SUMMED_WORK:
             return AnalyticInference(network.rbm, seed=seed)
         start = network.chains

@@ -37,16 +37,17 @@ def annealed_log_partition(rbm: Rbm, base: Tensor, rungs: int) -> tuple[float, f
     """With the same draws every time, so that estimates along a run differ by the weights alone."""
     draws, sizes = Draws(0, base.device), [len(rbm.weight), rbm.bits]
     visible = (draws.uniform("base", 0, CHAINS, rbm.bits) < base.sigmoid()).float()
-    shift, gains = rbm.visible_bias - base, []
+    shift, log_ratios = rbm.visible_bias - base, []
     for rung in range(rungs):
         low, high = rung / rungs, (rung + 1) / rungs
         logits = rbm.hidden_logits(visible)
-        gains.append(
-            visible @ shift / rungs + (softplus(high * logits) - softplus(low * logits)).sum(1)
-        )
+        from_hidden = (softplus(high * logits) - softplus(low * logits)).sum(1)
+        log_ratios.append(visible @ shift / rungs + from_hidden)
         for_hidden, for_visible = draws.uniform("rung", rung, CHAINS, sum(sizes)).split(sizes, 1)
         hidden = (for_hidden < (high * logits).sigmoid_()).float()
         visible = (for_visible < base.lerp(rbm.visible_logits(hidden), high).sigmoid_()).float()
-    log_weights = precise(torch.stack(gains)).sum(0)
-    found = importance_estimate(log_weights, torch.zeros_like(log_weights), 0, 0.0)
-    return found.log_z + float(softplus(base).sum()) + sizes[0] * math.log(2), found.log_z_error
+    log_weights = precise(torch.stack(log_ratios)).sum(0)
+    # With no bits and no energies, its log Z is just the log of the mean weight.
+    ratio = importance_estimate(log_weights, torch.zeros_like(log_weights), bits=0, beta=0.0)
+    base_log_z = float(softplus(base).sum()) + len(rbm.weight) * math.log(2)
+    return base_log_z + ratio.log_z, ratio.log_z_error

@@ -18,6 +18,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "jumpscope.stamp"
 OLDEST_PYTHON = (3, 11)
+COMMANDS = {"test", "list", "run", "sweep", "export", "new", "check", "-h", "--help"}
 
 TESTED = """
     pillow==13.0.0 fonttools==4.69.1 Jinja2==3.1.6 pypdf==7.4.2
@@ -98,6 +99,11 @@ def ensure_libraries(needed: "dict[str, tuple[str, str, str]]") -> None:
     sys.exit(f"{problem} Install them with your system's package manager.")
 
 
+def opens_window(arguments: "list[str]") -> bool:
+    """With no command, the arguments can only be a lesson and plugins."""
+    return COMMANDS.isdisjoint(arguments)
+
+
 def draws(arguments: "list[str]") -> bool:
     """Whether this is an export of pictures, which needs Qt but no display."""
     pictures = (".png", ".svg", ".pdf", ".gif", ".html", ".htm")
@@ -107,9 +113,10 @@ def draws(arguments: "list[str]") -> bool:
 def main(arguments: "list[str]") -> int:
     testing = arguments[:1] == ["test"]
     if sys.platform == "linux":
-        if not arguments and os.environ.get("DISPLAY"):
+        window = opens_window(arguments)
+        if window and os.environ.get("DISPLAY"):
             ensure_libraries(QT_LIBRARIES | X11_LIBRARIES)
-        elif testing or draws(arguments) or (not arguments and os.environ.get("WAYLAND_DISPLAY")):
+        elif testing or draws(arguments) or (window and os.environ.get("WAYLAND_DISPLAY")):
             ensure_libraries(QT_LIBRARIES)
     ensure_environment()
     if testing:

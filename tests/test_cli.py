@@ -1,7 +1,9 @@
 import csv
+import io
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +11,8 @@ from pathlib import Path
 import pytest
 
 import jumpscope
-from jumpscope.cli import main
+from jumpscope.cli import _parser, main
+from jumpscope.kit.training import Training
 
 
 def test_list_gives_each_setting_and_what_it_allows(capsys):
@@ -33,6 +36,44 @@ def test_out_never_replaces_a_file_unasked(tmp_path):
     assert (main(command), out.read_text()) == (2, "mine")
     assert main([*command, "--force"]) == 0
     assert [len(line) for line in out.read_text().splitlines()] == [9] * 5
+
+
+def test_out_keeps_each_sample_to_one_line(tmp_path):
+    settings = ["--set", "template=a\nb ~~", "--set", "samples=2"]
+    assert main(["run", "text.infill", *settings, "--out", str(out := tmp_path / "a.txt")]) == 0
+    assert [line[:5] for line in out.read_text("utf-8").splitlines()] == [r"a\nb "] * 2
+
+
+def test_out_is_not_emptied_by_a_run_without_samples(tmp_path, capsys):
+    out = tmp_path / "z.txt"
+    out.write_text("mine")
+    assert main(["run", "ebm.partition", "--out", str(out), "--force"]) == 2
+    printed = capsys.readouterr()
+    assert ("log_z" in printed.out, "add --json" in printed.err) == (True, True)
+    assert out.read_text() == "mine"
+
+
+@pytest.mark.parametrize("option", ["--out=", "--set=out=", "--checkpoint="])
+def test_a_place_that_cannot_be_written_is_refused_before_training(
+    option, tmp_path, monkeypatch, capsys
+):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(Training, "step", lambda *_: pytest.fail("it began to train"))
+    assert main(["run", "ebm.train", f"{option}{tmp_path / 'file' / 'model'}"]) == 2
+    assert "is not a writable folder" in capsys.readouterr().err
+
+
+def test_output_that_its_encoding_cannot_hold_is_escaped(monkeypatch):
+    pipe = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr("sys.stdout", pipe)
+    assert main(["list"]) == 0
+    assert rb"\u03b2" in pipe.buffer.getvalue()
+
+
+def test_the_run_script_knows_which_arguments_open_the_window():
+    opens_window = runpy.run_path(str(Path(__file__).parents[1] / "run.py"))["opens_window"]
+    assert all(map(opens_window, [[], ["energy"], ["--plugin", "urn.py"]]))
+    assert not any(opens_window([command]) for command in _parser().get_default("commands"))
 
 
 def test_a_sweep_goes_to_csv(tmp_path):
@@ -59,10 +100,14 @@ def test_a_sweep_goes_to_csv(tmp_path):
         ("run dna.rates --device abacus", "device must be one of auto"),
         ("run dna.rates --preset Best", "there are 'The guided jump out of C'"),
         ("run dna.rates --seed x", "--seed"),
+        (f"run dna.rates --out {'a' * 300}", "cannot write"),
+        (f"check {'a' * 300}", "is no file, plugin"),
+        ("list --plugin ~nobody-at-all/a.py", "there is no plugin at"),
         ("sweep dna.rates process=1,2 holding_time", "one of gamma, paths"),
         ("sweep dna.rates gamma=a holding_time", "numbers separated by commas"),
         ("sweep dna.rates gamma=1 height", "one of guided_exit_rate"),
     ],
+    ids=lambda text: text[:50],
 )
 def test_bad_input_is_one_line_and_status_2(arguments, words, capsys):
     assert main(arguments.split()) == 2

@@ -1,6 +1,7 @@
 """The `jumpscope` command. Slow imports wait until a command needs them."""
 
 import argparse
+import io
 import json
 import math
 import os
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from jumpscope.errors import InputError
-from jumpscope.export_command import add_export
+from jumpscope.export_command import add_export, checked_destination
 from jumpscope.plugin_commands import add_plugin_commands, add_plugin_option
 
 if TYPE_CHECKING:
@@ -83,9 +84,13 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe's code page has no β.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # --plugin is taken out first, so that it may stand anywhere.
+    plugin_parser = _Parser(add_help=False, allow_abbrev=False)
+    add_plugin_option(plugin_parser)
     try:
-        add_plugin_option(anywhere := _Parser(add_help=False, allow_abbrev=False))
-        extra, words = anywhere.parse_known_args(arguments)
+        extra, words = plugin_parser.parse_known_args(arguments)
         options = _parse(words)
         options.plugins += extra.plugins
         failed = options.act(options)
@@ -127,26 +132,21 @@ def _list(options: argparse.Namespace) -> None:
 
 
 def _settings(options: argparse.Namespace) -> dict[str, Any]:
-    """What --preset and --set gave, once the options that need no plugin have been checked."""
-    for assignment in options.set:
-        if "=" not in assignment:
-            raise InputError(f"--set takes NAME=VALUE; got {assignment!r}")
-    if options.out and options.out.exists() and not options.force:
-        raise InputError(f"{options.out} exists; choose another file, or add --force")
+    """What --preset and --set gave."""
     from jumpscope.engine.catalog import installed
-    from jumpscope.engine.settings import named
+    from jumpscope.engine.settings import look_up, read_assignments
 
+    given = read_assignments(options.set, "--set takes NAME=VALUE")
     presets = installed(*options.plugins).experiment(options.id).presets
-    preset = named(presets, options.preset, "--preset") or {}
-    return {**preset, **dict(assignment.split("=", 1) for assignment in options.set)}
+    return {**(look_up(presets, options.preset, "--preset") or {}), **given}
 
 
 def _sweep(options: argparse.Namespace) -> None:
+    destination = checked_destination(options) if options.out else None
     settings = _settings(options)
     from jumpscope.api import Sweep
     from jumpscope.engine import headless, sweep
     from jumpscope.engine.catalog import installed
-    from jumpscope.kit.files import write_atomically
 
     name, _, values = options.setting.partition("=")
     plan = Sweep(
@@ -155,31 +155,32 @@ def _sweep(options: argparse.Namespace) -> None:
     catalog = installed(*options.plugins)
     recipe = headless.recipe_for(catalog, options.id, settings, options.seed, options.device)
     table = sweep.as_csv(headless.run_sweep(catalog, recipe, plan), plan)
-    if options.out:
-        write_atomically(options.out, table.encode())
+    if destination:
+        destination.write(table.encode())
     print(table, end="")
 
 
 def _run(options: argparse.Namespace) -> None:
+    destination = checked_destination(options) if options.out else None
     settings = _settings(options)
     from jumpscope.engine.catalog import installed
+    from jumpscope.engine.export.samples import as_text
     from jumpscope.engine.headless import complete
-    from jumpscope.kit.files import write_atomically
 
+    catalog = installed(*options.plugins)
     result = complete(
-        installed(*options.plugins),
-        options.id,
-        settings,
-        options.seed,
-        options.device,
-        options.checkpoint,
+        catalog, options.id, settings, options.seed, options.device, options.checkpoint
     )
-    if options.out:
-        lines = [_as_json(result)] if options.json else result.samples
-        write_atomically(options.out, "".join(f"{line}\n" for line in lines).encode())
-    print(_as_json(result) if options.json else _summary(result))
     if result.saved:
         print(f"saved {result.saved}", file=sys.stderr)
+    output = _as_json(result) if options.json else _summary(result)
+    if destination and options.json:
+        destination.write(f"{output}\n".encode())
+    elif destination and result.samples:
+        destination.write(as_text(result.samples, result.weights).encode(errors="replace"))
+    print(output)
+    if destination and not (options.json or result.samples):
+        raise InputError(f"{options.id} has no samples for --out; add --json to write its report")
 
 
 def _as_json(result: "Result") -> str:

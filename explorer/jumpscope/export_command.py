@@ -52,20 +52,26 @@ def add_export(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
 
 def _export(options: argparse.Namespace) -> None:
     order = _order(options)
-    settings = _assignments(options.set, "--set takes NAME=VALUE")
-    destination = Destination(options.out, options.force, "choose another file, or add --force")
-    destination.check()
+    destination = checked_destination(options)
     from tqdm import tqdm
 
     from jumpscope.engine.catalog import installed
     from jumpscope.engine.export.tasks import carry_out
+    from jumpscope.engine.settings import read_assignments
 
+    settings = read_assignments(options.set, "--set takes NAME=VALUE")
     task = _task(options, settings, order, installed(*options.plugins))
     tqdm.monitor_interval = 0  # On its thread the cycle collector could free Qt objects.
     with tqdm(total=1, disable=None, leave=False, delay=0.5, bar_format="{l_bar}{bar}|") as bar:
         content = carry_out(task, lambda share: bar.update(max(share - bar.n, 0)))
     destination.write(content)
     print(f"saved {options.out}", file=sys.stderr)
+
+
+def checked_destination(options: argparse.Namespace) -> Destination:
+    destination = Destination(options.out, options.force, "choose another file, or add --force")
+    destination.check()
+    return destination
 
 
 def _order(options: argparse.Namespace) -> Order:
@@ -86,13 +92,6 @@ def _forbid(options: argparse.Namespace, names: tuple[str, ...], what: str) -> N
             raise InputError(f"--{name} does not apply to {what}")
 
 
-def _assignments(given: list[str], rule: str) -> dict[str, str]:
-    for assignment in given:
-        if "=" not in assignment:
-            raise InputError(f"{rule}; got {assignment!r}")
-    return dict(assignment.split("=", 1) for assignment in given)
-
-
 def _task(
     options: argparse.Namespace, settings: Mapping[str, str], order: Order, catalog: "Catalog"
 ) -> "Task[bytes]":
@@ -104,7 +103,9 @@ def _task(
     lesson = with_settings(_lesson(options, order, catalog), settings, catalog)
     if options.scene is not None and order.kind != "html":
         return _scene_task(options, lesson.slides[0].scene(catalog), order, catalog)
-    _forbid(options, SCENE_ONLY + ("size",) * (order.kind == "pdf"), "a lesson's handout or page")
+    _forbid(options, SCENE_ONLY, "a lesson's handout or page")
+    if order.kind == "pdf":
+        _forbid(options, ("size",), "a lesson's handout or page")
     _prepare_to_draw(catalog)
     from jumpscope.gui.export.files import export_booklet
 
@@ -135,12 +136,12 @@ def _scene_of_run(
 ) -> "Scene":
     from jumpscope.engine.headless import recipe_for
     from jumpscope.engine.scene import END, Scene
-    from jumpscope.engine.settings import named
+    from jumpscope.engine.settings import look_up
 
     experiment = catalog.experiment(options.source)
-    base = {**(named(experiment.presets, options.preset, "--preset") or {}), **settings}
+    base = {**(look_up(experiment.presets, options.preset, "--preset") or {}), **settings}
     seed, device = options.seed or 0, options.device or "auto"
-    lanes = named(experiment.comparisons, options.compare, "--compare") or [{}]
+    lanes = look_up(experiment.comparisons, options.compare, "--compare") or [{}]
     recipes = (recipe_for(catalog, experiment.id, {**base, **own}, seed, device) for own in lanes)
     return Scene(tuple(recipes), END)
 
@@ -150,8 +151,9 @@ def _scene_task(
 ) -> "Task[bytes]":
     from jumpscope.engine.export.darkroom import Darkroom
     from jumpscope.engine.export.data import export_data
+    from jumpscope.engine.settings import read_assignments
 
-    clicked = _assignments(options.select or [], "--select takes NAME=N")
+    clicked = read_assignments(options.select or [], "--select takes NAME=N")
     if not all(index.isdecimal() and len(index) < 10 for index in clicked.values()):
         raise InputError(f"--select takes whole numbers from 0; got {' '.join(options.select)}")
     scene = replace(scene, selection={**scene.selection, **{n: int(i) for n, i in clicked.items()}})

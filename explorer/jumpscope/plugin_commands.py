@@ -2,12 +2,15 @@
 
 import argparse
 import json
+import os
 import shlex
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from jumpscope.errors import InputError
 
 if TYPE_CHECKING:
     from jumpscope.engine.catalog import Catalog
@@ -66,14 +69,13 @@ def _new(options: argparse.Namespace) -> None:
     if options.package:
         steps[f"pip install -e {folder}"] = "install it"
     print("\n".join(f"wrote {path}" for path in files), end="\n\n")
-    print(
-        "\n".join(f"  {command:{max(map(len, steps))}}  # {why}" for command, why in steps.items())
-    )
+    width = max(map(len, steps))
+    for command, why in steps.items():
+        print(f"  {command:{width}}  # {why}")
 
 
 def check(targets: Sequence[str | Path], plugins: Sequence[str | Path] = ()) -> Iterator["Verdict"]:
     """The verdicts on plugins and lessons, each as soon as it is reached."""
-    from jumpscope.api import InputError
     from jumpscope.engine import lessons, sources
     from jumpscope.engine.catalog import installed
     from jumpscope.engine.checking.subjects import subjects_of, verdicts
@@ -85,7 +87,7 @@ def check(targets: Sequence[str | Path], plugins: Sequence[str | Path] = ()) -> 
     known = installed(*plugins)
     # A name comes first, so that a folder that happens to bear a plugin's name is not run.
     unknown = [w for w in words if w not in (*lesson_files, *known.plugins, *known.owners)]
-    paths = [word for word in unknown if word.endswith(".py") or Path(word).exists()]
+    paths = [word for word in unknown if word.endswith(".py") or os.path.exists(word)]  # noqa: PTH110
     catalog = installed(*plugins, *paths)
     names = [word for word in words if word not in (*paths, *lesson_files)]
     for path in paths:

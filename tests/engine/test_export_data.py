@@ -12,6 +12,7 @@ import jumpscope
 import toys
 from jumpscope import api
 from jumpscope.cli import main
+from jumpscope.engine import scaffold
 from jumpscope.engine.catalog import installed
 from jumpscope.engine.export import data, samples
 from jumpscope.engine.export.darkroom import Darkroom
@@ -127,6 +128,7 @@ def test_the_python_repeats_changes_forced_choices_lanes_and_steps_past_the_end(
     [
         ({"step": -1}, "step must be"),
         ({"step": 1, "edits": [{"at": 1}]}, "an edit has"),
+        ({"step": 1, "edits": [{"step": 1, "set": 2}]}, "an edit has"),
         ({"step": 1, "edits": [{"step": 2}, {"step": 1}]}, "order of their steps"),
         ({"step": 1, "edits": [{"step": 1, "set": {"gamma": -1}}]}, "gamma must be"),
     ],
@@ -134,6 +136,16 @@ def test_the_python_repeats_changes_forced_choices_lanes_and_steps_past_the_end(
 def test_replay_refuses_bad_input(options, words):
     with pytest.raises(jumpscope.InputError, match=words):
         jumpscope.replay("dna.rates", **options)
+
+
+@pytest.mark.parametrize("options", [[], ["--step", "2"]], ids=["run", "replay"])
+def test_the_python_loads_the_plugin_files_that_were_named(options, tmp_path):
+    plugin, script = scaffold.create("flips", tmp_path, installed())[0], tmp_path / "again.py"
+    assert main(["export", "my.flips", str(script), "--plugin", str(plugin), *options]) == 0
+    names = {}
+    exec(script.read_text("utf-8"), names)
+    steps = 2 if options else 30
+    assert names["result"].report["exact_ones"] == pytest.approx((1 - 0.9**steps) / 2)
 
 
 def test_the_manuals_python_runs():

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import safetensors.torch
 import torch
@@ -32,6 +34,13 @@ def test_a_truncated_file_is_refused(tmp_path):
     (tmp_path / "m").write_bytes((tmp_path / "m").read_bytes()[:-9])
     with pytest.raises(InputError, match="not a readable"):
         read_weights(tmp_path / "m", "dna")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    (tmp_path / "notes").touch(0o600)
+    write_atomically(tmp_path / "notes", b"x")
+    assert (tmp_path / "notes").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_failed_write_leaves_nothing_behind(tmp_path):

@@ -2,7 +2,7 @@
 
 import operator
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +17,10 @@ from jumpscope.engine.failure import DEVICE_FULL, Failure
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.run import build
 from jumpscope.engine.settings import validate
+from jumpscope.kit.files import require_writable
 
 CHECKPOINT_SECONDS = 60
+PluginPaths = str | Path | Sequence[str | Path] | None
 
 
 class Result:
@@ -48,16 +50,20 @@ def run(
     *,
     seed: int = 0,
     device: str = "auto",
-    plugin: str | Path | None = None,
+    plugin: PluginPaths = None,
     **settings: Any,
 ) -> Result:
     """Run an experiment by its id. `jumpscope list` gives the ids and their settings.
 
-    `plugin` is a plugin file, or a folder of them, to load beside those installed.
+    `plugin` is a plugin file, a folder of them, or a list of those, to load beside the installed.
     """
-    return complete(
-        installed(plugin) if plugin else installed(), experiment, settings, seed, device
-    )
+    return complete(installed(*as_paths(plugin)), experiment, settings, seed, device)
+
+
+def as_paths(plugin: PluginPaths) -> Sequence[str | Path]:
+    if not plugin:
+        return []
+    return [plugin] if isinstance(plugin, str | Path) else plugin
 
 
 def recipe_for(
@@ -71,7 +77,8 @@ def recipe_for(
 
 
 @contextmanager
-def _within_memory() -> Iterator[None]:
+def within_memory() -> Iterator[None]:
+    """Makes a full GPU an `InputError`."""
     try:
         yield
     except RuntimeError as error:
@@ -81,7 +88,7 @@ def _within_memory() -> Iterator[None]:
 
 
 @torch.no_grad()
-@_within_memory()
+@within_memory()
 def run_sweep(catalog: Catalog, base: Recipe, plan: Sweep) -> list[sweep.Point]:
     from tqdm import tqdm
 
@@ -96,7 +103,7 @@ def run_sweep(catalog: Catalog, base: Recipe, plan: Sweep) -> list[sweep.Point]:
 
 
 @torch.no_grad()
-@_within_memory()
+@within_memory()
 def complete(
     catalog: Catalog,
     experiment_id: str,
@@ -118,6 +125,8 @@ def complete(
 def _train(experiment: Experiment[Any, Any], checkpoint: Path | None) -> Any:
     from tqdm import trange
 
+    if checkpoint:
+        require_writable(checkpoint)
     if checkpoint and checkpoint.exists():
         first, state = experiment.read_checkpoint(checkpoint)
     else:

@@ -8,28 +8,30 @@ import torch
 
 from jumpscope.api import InputError
 from jumpscope.engine.catalog import Catalog, installed
-from jumpscope.engine.headless import Result, recipe_for
+from jumpscope.engine.headless import PluginPaths, Result, as_paths, recipe_for, within_memory
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.run import Run
 from jumpscope.engine.settings import validate
 
 
 @torch.no_grad()
+@within_memory()
 def replay(
     experiment: str,
     settings: Mapping[str, Any] | None = None,
     *,
     seed: int = 0,
     device: str = "auto",
+    plugin: PluginPaths = None,
     step: int,
     edits: Iterable[Mapping[str, Any]] = (),
 ) -> Result:
     """The run as the window shows it at `step`, which in a chain may lie past `steps`.
 
     Each edit is `{"step": 40, "set": {"beta": 0.6}}` or `{"step": 40, "force": {...}}`, where a
-    forced choice is the experiment's own, as "Copy as Python" writes it.
+    forced choice is the experiment's own, as "Copy as Python" writes it. `plugin` is as in `run`.
     """
-    catalog = installed()
+    catalog = installed(*as_paths(plugin))
     if catalog.experiment(experiment).kind == "training":
         raise InputError(f"{experiment} is training, which is not replayed; use jumpscope.run")
     if not isinstance(step, int) or step < 0:
@@ -43,8 +45,9 @@ def replay(
 
 
 def _read_edit(edit: Mapping[str, Any], recipe: Recipe, catalog: Catalog) -> Edit:
-    known = isinstance(edit, Mapping) and edit.keys() <= {"step", "set", "force"}
-    if not known or not isinstance(edit.get("step"), int):
+    types = {"step": int, "set": Mapping, "force": Mapping}
+    has_step = isinstance(edit, Mapping) and "step" in edit
+    if not (has_step and all(isinstance(value, types.get(key, ())) for key, value in edit.items())):
         raise InputError(f"an edit has a whole 'step', and 'set' or 'force'; got {edit!r:.80}")
     if edit["step"] < max((earlier.step for earlier in recipe.edits), default=0):
         raise InputError(f"edits must be in the order of their steps, from 0; got {edit!r:.80}")

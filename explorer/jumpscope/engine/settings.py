@@ -2,7 +2,7 @@
 
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import PurePath
@@ -64,6 +64,13 @@ class Setting:
         high = "" if self.high is None else f" {'to' if low else 'up to'} {self.high:,.10g}"
         return noun + low + high + (", or none" if self.optional else "")
 
+    def names_a_file(self, value: Any) -> bool:
+        """Whether `value` is a path, and not the default, a name from the menu or nothing."""
+        if not (self.control.file and isinstance(value, str) and self.read(value)):
+            return False
+        names = self.control.named() if self.control.named else ()
+        return value != self.default and value not in names
+
     def read(self, value: Any) -> Any:
         """Undo the ways that a shell or a caller spells a value; pydantic does the rest."""
         if isinstance(value, PurePath):
@@ -86,7 +93,15 @@ def spell(value: Any) -> str:
     return value if isinstance(value, str) else str(value).lower()
 
 
-def named(known: Mapping[str, T], name: str | None, what: str) -> T | None:
+def read_assignments(words: Sequence[str], rule: str) -> dict[str, str]:
+    """From words like "gamma=2". `rule` begins the complaint about one that has no "="."""
+    for word in words:
+        if "=" not in word:
+            raise InputError(f"{rule}; got {word!r}")
+    return dict(word.split("=", 1) for word in words)
+
+
+def look_up(known: Mapping[str, T], name: str | None, what: str) -> T | None:
     """A preset or a comparison by its name, if one was given."""
     if name is not None and name not in known:
         raise InputError(f"no {what} {name!r}; there are {', '.join(map(repr, known)) or 'none'}")

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -15,8 +16,11 @@ import platformdirs
 
 from jumpscope.api import InputError
 from jumpscope.api.hooks import API_VERSION, PROJECT
+from jumpscope.kit.files import user_path
 
 BUILT_IN = "built in"
+NOT_PLUGINS = ("test_", "conftest.", "_", ".")
+"""How the names of files begin that are passed over in a folder."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,8 @@ def switch(name: str, on: bool) -> None:
 
 def plugin_path(given: str | Path) -> Path:
     """The absolute path of a plugin file, or of a folder of them, that the user named."""
-    path = Path(given).expanduser().resolve()
-    if not path.exists():
+    path = user_path(given).resolve()
+    if not os.path.exists(path):  # noqa: PTH110 (never raises)
         raise InputError(f"there is no plugin at {given}")
     if not path.is_dir() and path.suffix != ".py":
         raise InputError(f"a plugin is a .py file, or a folder of them; got {given}")
@@ -67,12 +71,13 @@ def plugin_path(given: str | Path) -> Path:
 
 
 def in_files(paths: Iterable[Path]) -> list[Source]:
-    """In a folder, tests and files that begin with _ or a dot are not plugins."""
+    """Each of `paths` is a file, or a folder of them."""
     files: list[Path] = []
     for path in paths:
-        found = sorted(path.glob("*.py")) if path.is_dir() else ()
-        files += (f for f in found if not f.name.startswith(("test_", "conftest.", "_", ".")))
-        files += [path] if path.suffix == ".py" and not path.is_dir() else []
+        if path.is_dir():
+            files += (f for f in sorted(path.glob("*.py")) if not f.name.startswith(NOT_PLUGINS))
+        elif path.suffix == ".py":
+            files.append(path)
     return [Source(f.stem, str(f), partial(_run_file, f), file=f) for f in dict.fromkeys(files)]
 
 

@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 from jumpscope.errors import InputError
+from jumpscope.kit.files import user_path
 
 MAX_BYTES = 128 * 2**20
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -18,8 +19,8 @@ def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES
 
     name = Path(path).name
     try:
-        content = _read_bytes(Path(path).expanduser(), limit + 1)
-    except (OSError, EOFError, zlib.error, RuntimeError, ValueError) as error:
+        content = _read_bytes(user_path(path), limit + 1)
+    except (OSError, EOFError, zlib.error, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {reason}", field) from error
     if len(content) > limit:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from jumpscope.api import Axis, Experiment, InputError, Lines, Panel, Params, Plot, param
 from jumpscope.kit.cards import model_card
-from jumpscope.kit.files import write_atomically
+from jumpscope.kit.files import require_writable, user_path, write_atomically
 from jumpscope.kit.modules import with_random_weights
 from jumpscope.kit.transformer import Block
 from jumpscope.kit.weights import Shelf, read_weights, write_weights
@@ -166,9 +166,8 @@ class Training(Experiment[P, Progress[M]]):
     def _destination(self) -> Path:
         if not self.params.out:
             return self.shelf.unused_path(Path(self.params.data).stem or "model")
-        path = Path(self.params.out).expanduser()
-        if path.is_dir():
-            raise InputError(f"out must name a file; {path} is a folder", "out")
+        path = user_path(self.params.out)
+        require_writable(path, "out")
         for target in (path, _card_path(path)):
             if target.exists() and not self.params.overwrite:
                 raise InputError(f"{target} exists; choose another out, or set overwrite", "out")

@@ -1,6 +1,7 @@
 """Weight files: safetensors, with a JSON configuration and a format version in the metadata."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, wraps
@@ -14,7 +15,7 @@ from torch import Tensor
 
 import jumpscope_assets
 from jumpscope.errors import InputError
-from jumpscope.kit.files import write_atomically
+from jumpscope.kit.files import user_path, write_atomically
 
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
@@ -100,13 +101,11 @@ class Shelf:
 
     def find(self, name: str, field: str = "model") -> Path:
         """The file for a model's name or path."""
-        try:
-            path = Path(name)
-            path = path if path.is_absolute() else self._paths().get(name) or path.expanduser()
-            if path.is_file():
-                return path
-        except (OSError, RuntimeError):  # too long for a path, or "~nobody"
-            pass
+        path = user_path(name)
+        if not path.is_absolute():
+            path = self._paths().get(name, path)
+        if os.path.isfile(path):  # noqa: PTH113 (never raises)
+            return path
         allowed = ", ".join(self._paths())
         raise InputError(f"{field} must be one of {allowed}, or a file; got {name!r}", field)
 

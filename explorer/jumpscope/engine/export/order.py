@@ -1,12 +1,11 @@
 """What is asked of an export, and where it goes. Light enough for `jumpscope --help`."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from jumpscope.errors import InputError
-from jumpscope.kit.files import write_atomically
+from jumpscope.kit.files import require_writable, write_atomically
 
 PICTURES = ("png", "svg", "pdf", "gif", "html")
 DATA = ("csv", "fasta", "txt", "py")
@@ -83,16 +82,9 @@ class Destination:
     advice: str = "choose another name"
 
     def check(self) -> None:
-        try:
-            if self.path.is_dir():
-                raise InputError(f"{self.path} is a folder; name a file")
-            if self.path.exists() and not self.may_replace:
-                raise InputError(f"{self.path} exists; {self.advice}")
-            folder = next(each for each in self.path.absolute().parents if each.exists())
-        except OSError as error:
-            raise InputError(f"cannot write {self.path}: {error.strerror}") from error
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise InputError(f"cannot write {self.path}: {folder} is not a writable folder")
+        require_writable(self.path)
+        if self.path.exists() and not self.may_replace:
+            raise InputError(f"{self.path} exists; {self.advice}")
 
     def write(self, content: bytes) -> None:
         self.check()

@@ -2,7 +2,6 @@
 
 import keyword
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from jumpscope.api import InputError, Params
@@ -11,8 +10,10 @@ from jumpscope.engine.frames import Shot
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.scene import Scene
 from jumpscope.engine.settings import settings_of
+from jumpscope.kit.files import user_path
 
 LINE = 88
+RUN_OPTIONS = ("seed", "device", "plugin")
 TRAINING = (
     "training cannot be replayed: its weights are not rewound, and a second run need not reach "
     "the same ones. Save the model, sample from it, and copy that run instead"
@@ -45,8 +46,11 @@ def _call(name: str, recipe: Recipe, step: int, shot: Shot, catalog: Catalog, au
             before = edit.params
         if edit.forced is not None:
             edits[-1]["force"] = {key: int(value) for key, value in edit.forced.items()}
-    common = {"seed": recipe.seed, "device": auto if recipe.device == "auto" else recipe.device}
-    keywords = not any(key in common or keyword.iskeyword(key) for key in settings)
+    device = auto if recipe.device == "auto" else recipe.device
+    common: dict[str, Any] = {"seed": recipe.seed, "device": device}
+    if plugins := [str(path) for path in catalog.named]:
+        common["plugin"] = plugins if len(plugins) > 1 else plugins[0]
+    keywords = not any(key in RUN_OPTIONS or keyword.iskeyword(key) for key in settings)
     if step == shot.steps and keywords and not edits:
         return _written(f"{name} = jumpscope.run", [recipe.experiment], common | settings)
     rest = common | {"step": step} | ({"edits": edits} if edits else {})
@@ -57,9 +61,8 @@ def _changes(old: Params, new: Params, recipe: Recipe, catalog: Catalog) -> dict
     """Files get their whole paths, since the script may be run from any folder."""
     changes = {name: value for name, value in new if value != getattr(old, name)}
     for name, setting in settings_of(catalog.experiment(recipe.experiment), catalog).items():
-        value, control = changes.get(name), setting.control
-        if control.file and value and value not in (control.named() if control.named else ()):
-            changes[name] = str(Path(value).expanduser().absolute())
+        if setting.names_a_file(changes.get(name)):
+            changes[name] = str(user_path(changes[name]).absolute())
     return changes
 
 

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 import jumpscope_assets
 from jumpscope.api import InputError
 from jumpscope.engine.lessons.model import FORMAT, Lesson
+from jumpscope.kit.files import user_path
 from jumpscope.kit.reading import read_text
 
 SUFFIX = ".toml"
@@ -26,9 +27,9 @@ def shipped_lessons() -> dict[str, Path]:
 
 def find_lesson(name_or_path: str | Path) -> Path:
     """A file, or else the shipped lesson of that name."""
-    path, shipped = os.path.expanduser(name_or_path), shipped_lessons()  # noqa: PTH111
-    if os.path.isfile(path):  # noqa: PTH113 (unlike Path's, these two never raise)
-        return Path(path)
+    path, shipped = user_path(name_or_path), shipped_lessons()
+    if os.path.isfile(path):  # noqa: PTH113 (never raises)
+        return path
     if str(name_or_path) in shipped:
         return shipped[str(name_or_path)]
     raise InputError(
@@ -37,7 +38,7 @@ def find_lesson(name_or_path: str | Path) -> Path:
 
 
 def read_lesson(path: str | Path) -> Lesson:
-    text, path = read_text(path, limit=MAX_BYTES), Path(path).expanduser()
+    text, path = read_text(path, limit=MAX_BYTES), user_path(path)
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -9,9 +9,10 @@ from pydantic import PlainSerializer, PlainValidator, SerializationInfo, Validat
 
 from jumpscope.api import InputError, Params
 from jumpscope.engine.catalog import Catalog, ExperimentType
-from jumpscope.engine.settings import Setting, settings_of, validate
+from jumpscope.engine.settings import settings_of, validate
+from jumpscope.kit.files import user_path
 
-WRITING = ("out", "overwrite")
+NOT_STORED = ("out", "overwrite")
 """Where training saves is for whoever saves it to say, so a lesson neither keeps nor sets it."""
 
 
@@ -43,17 +44,8 @@ def _written(value: Any, info: SerializationInfo) -> Any:
 Values = dict[str, Annotated[Any, PlainValidator(_read), PlainSerializer(_written)]]
 
 
-def _names(setting: Setting) -> list[str]:
-    return list(setting.control.named()) if setting.control.named else []
-
-
-def _is_file(setting: Setting, value: Any) -> bool:
-    could_be = setting.control.file and isinstance(value, str) and setting.read(value)
-    return bool(could_be) and value != setting.default and value not in _names(setting)
-
-
 def _allowed(values: Mapping[str, Any], experiment: ExperimentType) -> dict[str, Any]:
-    barred = WRITING if experiment.kind == "training" else ()
+    barred = NOT_STORED if experiment.kind == "training" else ()
     return {name: value for name, value in values.items() if name not in barred}
 
 
@@ -62,8 +54,8 @@ def stored(params: Params, experiment: ExperimentType, catalog: Catalog) -> Valu
     settings = settings_of(experiment, catalog)
 
     def keep(name: str, value: Any) -> Any:
-        if _is_file(settings[name], value):
-            return Path(value).expanduser().absolute()
+        if settings[name].names_a_file(value):
+            return user_path(value).absolute()
         return "none" if value is None else value
 
     return {name: keep(name, value) for name, value in _allowed(dict(params), experiment).items()}
@@ -75,7 +67,7 @@ def restored(values: Values, folder: Path, experiment: ExperimentType, catalog: 
     files = {
         name: value if isinstance(value, Path) else _beside(folder, value)
         for name, value in given.items()
-        if name in settings and (isinstance(value, Path) or _is_file(settings[name], value))
+        if name in settings and (isinstance(value, Path) or settings[name].names_a_file(value))
     }
     params = validate(experiment, given | files, catalog)
     for name, path in files.items():

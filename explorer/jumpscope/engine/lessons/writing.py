@@ -84,13 +84,15 @@ def _records(tables: object, old: Sequence[Fields], new: Sequence[Fields]) -> Ao
 def _origins(old: Sequence[Fields], new: Sequence[Fields]) -> dict[int, int]:
     """For each place in `new`, the place in `old` of the record that was moved or edited into it.
 
-    The two share some words, or all but their words, or their place and experiment.
+    The two share some words; or all but their words; or their experiment, and either their place
+    or the lack of a title.
     """
     candidates = []
     for (origin, before), (place, after) in product(enumerate(old), enumerate(new)):
         changed = {name for name in before | after if before.get(name) != after.get(name)}
         words = len(after.keys() & TEXTS - changed)
-        if words or changed <= TEXTS or (place == origin and "experiment" not in changed):
+        edited = "experiment" not in changed and (place == origin or "title" not in changed)
+        if words or changed <= TEXTS or edited:
             candidates.append((-words, len(changed), abs(place - origin), place, origin))
     origins: dict[int, int] = {}
     for *_, place, origin in sorted(candidates):  # The closest matches first.

@@ -14,7 +14,7 @@ from jumpscope.errors import InputError
 
 if TYPE_CHECKING:
     from jumpscope.engine.catalog import Catalog
-    from jumpscope.engine.checking.habits import Draw
+    from jumpscope.engine.checking.checks import Draw
     from jumpscope.engine.checking.verdict import Verdict
 
 INDENT = " " * 11

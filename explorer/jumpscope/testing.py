@@ -8,7 +8,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QMenu, QSlider, QWidget
 
-from jumpscope.api import View
 from jumpscope.engine.frames import Failed
 from jumpscope.engine.settings import spell
 from jumpscope.gui.card import Card
@@ -197,8 +196,7 @@ class Driver:
         """What a panel shows, as the plugin described it."""
         widget = self.card(title).widget
         assert widget is not None
-        view: View = widget.view
-        return view
+        return widget.view
 
     def canvas(self, title: str) -> Canvas[Any]:
         widget = self.card(title).widget

@@ -51,7 +51,7 @@ class Plugin:
     def version(self) -> str:
         return self.source.version or (self.offer.version if self.offer else "")
 
-    def stands_for(self, source: Source, on: bool) -> bool:
+    def is_current(self, source: Source, on: bool) -> bool:
         """Whether loading `source` would only give this again."""
         unchanged = all(_stamp(path) == stamp for path, stamp in self.stamps.items())
         return (self.source, self.on) == (source, on) and unchanged
@@ -93,7 +93,7 @@ class Catalog:
         """Whether a file has come, gone or changed, or a switch has. It runs no plugin's code."""
         wanted, off = self._sources(), sources.switched_off()
         return wanted.keys() != self.plugins.keys() or not all(
-            self.plugins[name].stands_for(source, name not in off)
+            self.plugins[name].is_current(source, name not in off)
             for name, source in wanted.items()
         )
 
@@ -106,28 +106,28 @@ class Catalog:
         for name, source in self._sources().items():
             before = self.plugins.get(name)
             before = before if before and before.source == source else None
-            if before and before.stands_for(source, name not in off):
+            if before and before.is_current(source, name not in off):
                 plugin = before
             elif name in off:
                 plugin = Plugin(source, on=False)
             else:
                 plugin = Plugin.load(source, before)
                 if trial and before and before.offer and name in self.owners.values():
-                    failure = plugin.failure or self._tried(name, plugin, trial)
+                    failure = plugin.failure or self._trial_failure(name, plugin, trial)
                     if failure:
                         plugin = replace(plugin, offer=before.offer, failure=failure)
             fresh._admit(name, plugin)
-        fresh._report_lost_choices()
+        fresh._report_unread_choices()
         return fresh
 
-    def _tried(self, name: str, plugin: Plugin, trial: Trial) -> Failure | None:
+    def _trial_failure(self, name: str, plugin: Plugin, trial: Trial) -> Failure | None:
         assert plugin.offer is not None
         staged = Catalog()
         for other, each in self.plugins.items():
             if other != name:
                 staged._admit(other, each)
         staged._admit(name, plugin)
-        staged._report_lost_choices()
+        staged._report_unread_choices()
         try:
             if name not in staged.failures:
                 trial(staged, plugin.offer)
@@ -143,8 +143,8 @@ class Catalog:
         kept = [s for s in standing if s.name not in replaced or s.origin == sources.BUILT_IN]
         found: dict[str, Source] = {}
         for source in (*kept, *named):
-            twins = sum(other.name == source.name for other in found.values())
-            found[f"{source.name} ({twins + 1})" if twins else source.name] = source
+            earlier = sum(other.name == source.name for other in found.values())
+            found[f"{source.name} ({earlier + 1})" if earlier else source.name] = source
         return found
 
     def _admit(self, name: str, plugin: Plugin) -> None:
@@ -172,7 +172,7 @@ class Catalog:
                 return Failure(f"it gives {key} twice; choose another name for one")
         return None
 
-    def _report_lost_choices(self) -> None:
+    def _report_unread_choices(self) -> None:
         """A choice in a misspelt slot would otherwise just never appear."""
         read = {
             getattr(item, "slot", None) or ""

@@ -6,13 +6,14 @@ from functools import cache, partial
 
 from jumpscope.api import Formula, Message, Notice, Panel, View, Work
 from jumpscope.engine import overlay, sweep
-from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
-from jumpscope.engine.chores import Chores
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
 from jumpscope.engine.frames import Drawn, Failed, Sheet
 from jumpscope.engine.lane import Lane
 from jumpscope.engine.names import lane_names
 from jumpscope.engine.scene import Scene
 from jumpscope.engine.settings import settings_of
+from jumpscope.engine.slow_panels import SlowPanels
 from jumpscope.engine.typeset import typeset
 
 LANES = "Lanes"
@@ -23,12 +24,12 @@ PLOTS_OPEN, TILES_OPEN = 2, 4
 class Composer:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self.chores = Chores()
-        self._manners: dict[tuple[str, str], overlay.Manner] = {}
+        self.slow_panels = SlowPanels()
+        self._sharings: dict[tuple[str, str], overlay.Sharing] = {}
         self._progress: dict[str, list[float | None]] = {}
 
     def compose(self, scene: Scene, lanes: Sequence[Lane], hurried: bool) -> Sheet:
-        self.chores.wanted, self._progress = [], {}
+        self.slow_panels.wanted, self._progress = [], {}
         shown = {n: items for n, lane in enumerate(lanes) if (items := lane.show(scene.selection))}
         if not shown:
             return Sheet()
@@ -47,18 +48,15 @@ class Composer:
             width = 0.85 + 0.24 * len(lanes)
             first = Panel(LANES, table, "Each on the same random draws.", width=width)
             panels = [first, *self._shared_panels(scene, own, names, lead)]
+        notices = [(names[n], item) for n in shown for item in shown[n] if isinstance(item, Notice)]
+        inspecting = scene.inspecting and run.replays
         sheet = Sheet(
-            self._drawn(scene, panels, everything=not run.replays),
-            next((item for item in shown[lead] if isinstance(item, Formula)), None),
-            tuple(
-                f"{names[n]}: {item.text}" if names[n] else item.text
-                for n, items in shown.items()
-                for item in items
-                if isinstance(item, Notice)
-            ),
-            lanes[lead].inspect(scene.selection) if scene.inspecting and run.replays else None,
-            lanes[lead].event_step(scene.selection) is not None,
-            all(n.calm for items in shown.values() for n in items if isinstance(n, Notice)),
+            panels=self._drawn(scene, panels, everything=not run.replays),
+            formula=next((item for item in shown[lead] if isinstance(item, Formula)), None),
+            notices=tuple(f"{name}: {each.text}" if name else each.text for name, each in notices),
+            inspection=lanes[lead].inspect(scene.selection) if inspecting else None,
+            has_event=lanes[lead].event_step(scene.selection) is not None,
+            calm=all(notice.calm for _, notice in notices),
         )
         try:
             _typeset_ahead(sheet)
@@ -80,11 +78,11 @@ class Composer:
             if not isinstance(found, Work):
                 return found
             key = panel.title, recipe if found.key is None else found.key
-            chore = self.chores.find(key, found)
-            self._progress.setdefault(panel.title, []).append(chore.progress)
+            slow = self.slow_panels.find(key, found)
+            self._progress.setdefault(panel.title, []).append(slow.progress)
             if panel.title not in scene.halted:
-                self.chores.wanted.append(chore)
-            return chore.view
+                self.slow_panels.wanted.append(slow)
+            return slow.view
 
         return [replace(panel, view=cache(partial(view, panel))) for panel in panels]
 
@@ -102,25 +100,26 @@ class Composer:
         for title, each in by_title.items():
             leader = lead if lead in each else min(each)
             panel = each[leader]
-            manner = self._manner(scene, panel)
-            room[manner] -= not panel.extra and scene.is_open(panel)
+            sharing = self._sharing(scene, panel)
+            if not panel.extra and scene.is_open(panel):
+                room[sharing] -= 1
 
             def view(each: Mapping[int, Panel] = each, leader: int = leader) -> View:
                 return overlay.combine({n: _view(p) for n, p in each.items()}, names, leader)
 
-            tiled = manner == "tiles"
+            tiled = sharing == "tiles"
             width = 0.9 * len(each) if tiled else panel.width
-            extra = panel.extra or (room[manner] < 0 and title != sweep.TITLE)
+            extra = panel.extra or (room[sharing] < 0 and title != sweep.TITLE)
             (wide if tiled else narrow).append(replace(panel, view=view, width=width, extra=extra))
         return narrow + wide
 
-    def _manner(self, scene: Scene, panel: Panel) -> overlay.Manner:
+    def _sharing(self, scene: Scene, panel: Panel) -> overlay.Sharing:
         """Found once, since it takes the view of a panel that may then stay closed."""
         key = scene.experiment, panel.title
-        wanted = key not in self._manners and scene.is_open(panel)
+        wanted = key not in self._sharings and scene.is_open(panel)
         if wanted and not isinstance(view := _view(panel), Message):
-            self._manners[key] = overlay.manner(view)
-        return self._manners.get(key, "overlay")
+            self._sharings[key] = overlay.sharing(view)
+        return self._sharings.get(key, "overlay")
 
     def _drawn(self, scene: Scene, panels: list[Panel], everything: bool) -> tuple[Drawn, ...]:
         views = {p.title: _view(p) for p in (panels if everything else scene.on_screen(panels))}

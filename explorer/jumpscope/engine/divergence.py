@@ -2,7 +2,7 @@
 
 import copy
 
-from jumpscope.engine.catalog import PLUGIN_ERRORS
+from jumpscope.engine.failure import PLUGIN_ERRORS
 from jumpscope.engine.run import Run
 
 SPACING = 32
@@ -13,9 +13,9 @@ class Divergence:
     def __init__(self, parent: Run, fork: Run, parting: int) -> None:
         self._runs = copy.copy(parent), copy.copy(fork)
         self._parting = parting
-        self._alike = parting - 1
-        self._apart: int | None = None
-        self._hopeless = parent.recipe.changes == fork.recipe.changes
+        self._alike = parting - 1  # the latest step known to be the same
+        self._apart: int | None = None  # the earliest known to differ
+        self._given_up = parent.recipe.changes == fork.recipe.changes
 
     @property
     def step(self) -> int | None:
@@ -23,7 +23,7 @@ class Divergence:
 
     def approach(self, horizon: int) -> bool:
         """Search a little further, and say whether all is known up to `horizon`."""
-        if self._hopeless or self.step is not None:
+        if self._given_up or self.step is not None:
             return True
         if self._apart is not None:
             probe = (self._alike + self._apart) // 2
@@ -32,12 +32,13 @@ class Divergence:
         else:
             return True
         try:
-            if all([run.approach(probe) for run in self._runs]):  # noqa: C419  (both must move)
+            arrived = [run.approach(probe) for run in self._runs]
+            if all(arrived):
                 ours, theirs = (run.experiment.samples(run.state) for run in self._runs)
                 if ours == theirs:
                     self._alike = probe
                 else:
                     self._apart = probe
         except PLUGIN_ERRORS:  # The lane itself reports it.
-            self._hopeless = True
+            self._given_up = True
         return False

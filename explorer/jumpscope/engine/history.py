@@ -3,7 +3,7 @@
 import bisect
 import dataclasses
 from collections import Counter, deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -37,7 +37,7 @@ class History(Generic[T]):
         while len(self) > 2 * RECENT + 2 and (
             len(self) > MAX_SNAPSHOTS or self.bytes > self._max_bytes
         ):
-            self._drop(self._least_missed())
+            self._drop(self._most_redundant())
 
     def at_or_before(self, step: int) -> tuple[int, T] | None:
         place = bisect.bisect_right(self._steps, step)
@@ -67,7 +67,7 @@ class History(Generic[T]):
                 del self._holders[key]
                 self.bytes -= size
 
-    def _least_missed(self) -> int:
+    def _most_redundant(self) -> int:
         """The inner snapshot whose loss leaves the shortest gap."""
         steps = np.array(self._steps)
         gaps = (steps[2:] - steps[:-2]).astype(float)
@@ -75,21 +75,28 @@ class History(Generic[T]):
         return int(steps[1 + gaps.argmin()])
 
 
-def _arrays(value: Any) -> dict[int, int]:
-    """The bytes of each tensor or array inside `value`, by identity."""
-    found: dict[int, int] = {}
-    pending = [value]
+def leaves(state: Any) -> Iterator[Any]:
+    """All that a state holds, through any nesting of mappings, lists, tuples and dataclasses."""
+    pending = [state]
     while pending:
         item = pending.pop()
+        if isinstance(item, list | tuple):
+            pending += item
+        elif isinstance(item, Mapping):
+            pending += item.values()
+        elif dataclasses.is_dataclass(item):
+            pending += (getattr(item, spec.name) for spec in dataclasses.fields(item))
+        else:
+            yield item
+
+
+def _arrays(snapshot: Any) -> dict[int, int]:
+    """The bytes of each tensor or array inside it, by identity."""
+    found: dict[int, int] = {}
+    for item in leaves(snapshot):
         if hasattr(item, "untyped_storage"):
             storage = item.untyped_storage()
             found[storage.data_ptr()] = storage.nbytes()
         elif isinstance(item, np.ndarray):
             found[id(item)] = item.nbytes
-        elif isinstance(item, Mapping):
-            pending += item.values()
-        elif isinstance(item, list | tuple):
-            pending += item
-        elif dataclasses.is_dataclass(item):
-            pending += (getattr(item, spec.name) for spec in dataclasses.fields(item))
     return found

@@ -5,15 +5,16 @@ import time
 from dataclasses import replace
 
 from jumpscope.api import Experiment, Explanation, Formula, Notice, Panel, Selection, Shown
-from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
 from jumpscope.engine.frames import Inspection, Sheet, Shot
 from jumpscope.engine.history import History
 from jumpscope.engine.overlay import CALLS, SECONDS
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.run import Run
 
-REST_PER_REPORT = 40
-"""During playback a report stands for this many times as long as it took."""
+REST_PER_REPORT, LONGEST_REST = 40, 2.0
+"""During playback a report stands for this many times as long as it took, up to these seconds."""
 
 
 class Lane:
@@ -69,18 +70,18 @@ class Lane:
         return shown
 
     def figures(self, hurried: bool) -> dict[str, float]:
-        """The report, after the run's cost so far."""
+        """The run's cost so far, and then its report. If `hurried`, a recent answer will do."""
         run, began = self.run, time.monotonic()
         assert run is not None
         if run.step != self._figures_step and not (hurried and began < self._figures_expire):
             calls = run.experiment.network_calls(run.state)
-            cost = {} if calls is None else {CALLS: calls}
-            figures = (
-                cost | {SECONDS: float(f"{run.seconds:.2g}")} | run.experiment.report(run.state)
-            )
+            cost: dict[str, float] = {} if calls is None else {CALLS: calls}
+            cost[SECONDS] = float(f"{run.seconds:.2g}")
+            figures = cost | run.experiment.report(run.state)
             self._figures = {name: float(value) for name, value in figures.items()}
             self._figures_step = run.step
-            self._figures_expire = began + min(REST_PER_REPORT * (time.monotonic() - began), 2)
+            took = time.monotonic() - began
+            self._figures_expire = began + min(REST_PER_REPORT * took, LONGEST_REST)
         return self._figures
 
     def event_step(self, selection: Selection) -> int | None:

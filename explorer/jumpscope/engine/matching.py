@@ -19,7 +19,7 @@ def match(path: Path, catalog: Catalog) -> tuple[str, Mapping[str, Any]]:
         return _match_weights(path, catalog)
     head = read_text(path)[:HEAD_CHARACTERS]
     scores = {key: experiment.recognises(head) for key, experiment in catalog.experiments.items()}
-    best = max(scores, key=scores.__getitem__, default=None)
+    best = max(scores, key=lambda key: scores[key], default=None)
     if best is None or scores[best] <= 0:
         raise InputError(f"no experiment can read {path.name}")
     return best, catalog.experiments[best].settings_for(path)
@@ -28,8 +28,9 @@ def match(path: Path, catalog: Catalog) -> tuple[str, Mapping[str, Any]]:
 def destination(training: ExperimentType, model: Path) -> tuple[str, Mapping[str, Any]]:
     """The experiment that samples from what `training` saves, and the settings for `model`."""
     assert training.opens is not None
-    experiment, setting, *others = training.opens
-    return experiment, {**dict(*others), setting: str(model)}
+    experiment, setting = training.opens[:2]
+    others = training.opens[2] if len(training.opens) == 3 else {}
+    return experiment, {**others, setting: str(model)}
 
 
 def _match_weights(path: Path, catalog: Catalog) -> tuple[str, Mapping[str, Any]]:

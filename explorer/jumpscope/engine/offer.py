@@ -1,7 +1,6 @@
 """Asks one plugin what it brings, and refuses an answer that would fail later."""
 
 import difflib
-import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +27,7 @@ class Offer:
 
     @property
     def names(self) -> list[str]:
-        """What it takes for its own: ids, and choices as "slot=name"."""
+        """The names that it claims: ids, and choices as "slot=name"."""
         return [e.id for e in self.experiments] + [f"{c.slot}={c.name}" for c in self.choices]
 
 
@@ -86,9 +85,9 @@ def _refuse_incomplete(experiment: type) -> None:
         if not isinstance(getattr(experiment, name), str):
             raise InputError(f"{experiment.__name__}.{name} must be a string")
     params = experiment.Params
-    if not (inspect.isclass(params) and issubclass(params, Params)):
+    if not (isinstance(params, type) and issubclass(params, Params)):
         raise InputError(f"{experiment.__name__}.Params is not a subclass of jumpscope.api.Params")
     for name, field in params.model_fields.items():
         if field.is_required():
             raise InputError(f"the setting {name} of {experiment.__name__} needs a default")
-    params()
+    params()  # Its validators must accept its defaults.

@@ -25,9 +25,9 @@ from jumpscope.api import (
 )
 from jumpscope.engine.names import LANE_COLOURS
 
-Manner = Literal["overlay", "tiles", "alone"]
+Sharing = Literal["overlay", "tiles", "alone"]
 EXACT = "exact_"
-COSTS = CALLS, SECONDS = "network_calls", "seconds"
+CALLS, SECONDS = "network_calls", "seconds"
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Tiles(View):
     names: Sequence[str]
 
 
-def manner(view: View) -> Manner:
+def sharing(view: View) -> Sharing:
     """How lanes share a panel. Of one that stays "alone", the active lane's is shown."""
     if isinstance(view, Table | Formula | Message):
         return "alone"
@@ -52,12 +52,12 @@ def manner(view: View) -> Manner:
 
 def combine(views: Mapping[int, View], names: Sequence[str], lead: int) -> View:
     """`views` are by lane, and `lead` is the one to follow where there is room for only one."""
-    manners = {manner(view) for view in views.values() if not isinstance(view, Message)}
+    sharings = {sharing(view) for view in views.values() if not isinstance(view, Message)}
     plots = {lane: view for lane, view in views.items() if isinstance(view, Plot)}
     axes = {(p.x.label, p.y.label, p.x.log, p.y.log, *(p.x.ticks or ())) for p in plots.values()}
-    if manners <= {"alone"}:
+    if sharings <= {"alone"}:
         return views[lead]
-    if manners == {"overlay"} and len(axes) == 1:
+    if sharings == {"overlay"} and len(axes) == 1:
         return _overlay(plots, names, lead if lead in plots else min(plots))
     lines = [view.line for view in views.values() if isinstance(view, TokenGrid) and view.line]
     if len(lines) == len(views) and len({line.text.shape for line in lines}) == 1:
@@ -78,6 +78,7 @@ def _stacked(lines: Sequence[TokenGrid], names: Sequence[str]) -> TokenGrid:
 
 
 def _is_own(layer: Layer) -> bool:
+    """Whether it is the sampler's own result, which takes its lane's colour."""
     return layer.colour == "accent" and not (isinstance(layer, Bars) and layer.colours)
 
 
@@ -140,8 +141,9 @@ def figure_table(
     """A column a lane, and one for the exact values on which all the lanes agree."""
     reports = list(figures.values())
     keys = dict.fromkeys(key for report in reports for key in report if not key.startswith(EXACT))
+    chosen = [key for key in (CALLS, SECONDS, *headlines) if key in keys] if headlines else [*keys]
     rows: list[list[str | float]] = []
-    for key in [key for key in (*COSTS, *headlines) if key in keys] if headlines else keys:
+    for key in chosen:
         exact = {report.get(EXACT + key) for report in reports}
         known = exact.pop() if len(exact) == 1 else None
         values = [report.get(key, np.nan) for report in reports]

@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from jumpscope.api import Params
-from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, ExperimentType
+from jumpscope.engine.catalog import Catalog, ExperimentType
+from jumpscope.engine.failure import PLUGIN_ERRORS
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.scene import Scene
 from jumpscope.engine.settings import validate

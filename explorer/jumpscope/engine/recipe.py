@@ -77,7 +77,7 @@ class Recipe:
         return replace(self, edits=()) == replace(other, edits=())
 
     def parts_from(self, other: "Recipe") -> int | None:
-        """The step from which the two runs' edits differ; None if they differ from the outset."""
+        """The step from which the runs' edits differ; None if they begin apart, or never part."""
         if not self.begins_as(other):
             return None
         shared = 0

@@ -18,14 +18,14 @@ STRIDE_SECONDS = 0.015
 
 
 def build(recipe: Recipe, params: Params, catalog: Catalog) -> Experiment[Any, Any]:
-    kind = catalog.experiment(recipe.experiment)
+    experiment = catalog.experiment(recipe.experiment)
     chosen = {
         name: catalog.slots[setting.control.slot][getattr(params, name)].value
-        for name, setting in settings_of(kind, catalog).items()
+        for name, setting in settings_of(experiment, catalog).items()
         if setting.control.slot
     }
     device = devices.resolve(recipe.device)
-    return kind(params, Context(device, Draws(recipe.seed, device), chosen))
+    return experiment(params, Context(device, Draws(recipe.seed, device), chosen))
 
 
 class Run:
@@ -44,7 +44,7 @@ class Run:
         self._stride: int = 1
         self._history: History[Any] = History()
         self._ended_at: int | None = None
-        self._spent: tuple[float, int] = 0.0, 0
+        self._spent: tuple[float, int] = 0.0, 0  # seconds, and the steps taken in them
         self.replays = rewinds and catalog.experiment(recipe.experiment).kind != "training"
         parting = recipe.parts_from(relative.recipe) if relative else None
         if relative is None or parting is None:
@@ -116,10 +116,10 @@ class Run:
             self._history.add(step, state)
         for edit in self.recipe.edits:
             if edit.step == step:
-                state = self._make(edit, state)
+                state = self._apply(edit, state)
         self.step, self.state = step, state
 
-    def _make(self, edit: Edit, state: Any) -> Any:
+    def _apply(self, edit: Edit, state: Any) -> Any:
         if edit.params is not None:
             self._use(edit.params)
             state = self.experiment.adopt(state, edit.step)

@@ -2,10 +2,11 @@
 
 import importlib
 import importlib.util
+import itertools
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from importlib import metadata
@@ -96,7 +97,7 @@ def _in_packages(_search_path: tuple[str, ...]) -> tuple[Source, ...]:
             found.append(Source(entry.name, BUILT_IN, entry.load, version))
         else:
             package = entry.module.partition(".")[0]
-            load = partial(_import_afresh, entry, package, loaded=[])
+            load = partial(_import_afresh, entry, package, itertools.count())
             found.append(Source(entry.name, f"package {name}", load, version, package=package))
     return tuple(sorted(found, key=lambda source: source.origin != BUILT_IN))
 
@@ -106,16 +107,15 @@ def _modules(package: str | None) -> dict[str, ModuleType]:
     return {name: module for name, module in loaded if name.partition(".")[0] == package}
 
 
-def _import_afresh(entry: metadata.EntryPoint, package: str, loaded: list[bool]) -> object:
+def _import_afresh(entry: metadata.EntryPoint, package: str, loads: Iterator[int]) -> object:
     """The first load shares any import that the program has made; later ones read the files."""
-    if loaded:
+    if next(loads) > 0:
         for name in _modules(package):
             del sys.modules[name]
         importlib.invalidate_caches()
-    loaded.append(True)
     spec = importlib.util.find_spec(entry.module)
     if spec and spec.has_location and spec.origin:
-        _refuse_another_api(Path(spec.origin).read_bytes())
+        _require_api_version(Path(spec.origin).read_bytes())
     return entry.load()
 
 
@@ -125,7 +125,7 @@ def _run_file(path: Path) -> ModuleType:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    _refuse_another_api(source)
+    _require_api_version(source)
     module = ModuleType(f"jumpscope_file_{path.stem.replace('.', '_')}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # where dataclasses and pydantic look names up
@@ -133,7 +133,7 @@ def _run_file(path: Path) -> ModuleType:
     return module
 
 
-def _refuse_another_api(source: bytes) -> None:
+def _require_api_version(source: bytes) -> None:
     """Read from the text, since the imports of such a plugin may well fail first."""
     declared = re.search(rb"^JUMPSCOPE_API\s*(?::\s*int\s*)?=\s*(\d+)", source, re.MULTILINE)
     if declared and (wanted := int(declared[1])) != API_VERSION:

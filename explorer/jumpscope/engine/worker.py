@@ -33,7 +33,7 @@ FULL_SPEED_SECONDS = 0.1
 """At full speed pictures come this much later still, since painting holds the interpreter too."""
 PATIENCE_SECONDS = 0.15
 """How long a scene is still worked on once overtaken, so that a dragged slider shows something."""
-CHORE_SECONDS = 0.1
+SLOW_WORK_SECONDS = 0.1
 STOP_SECONDS = 1.0
 
 
@@ -48,7 +48,8 @@ class _Stopped(BaseException):
 
 
 def _between_pictures(scene: Scene, cost: float) -> float:
-    return max(FRAME_SECONDS, WORK_PER_PICTURE * cost) + FULL_SPEED_SECONDS * (scene.step == END)
+    seconds = max(FRAME_SECONDS, WORK_PER_PICTURE * cost)
+    return seconds + FULL_SPEED_SECONDS if scene.step == END else seconds
 
 
 class Worker:
@@ -59,7 +60,7 @@ class Worker:
         self._wanted: deque[tuple[Scene, bool]] = deque(maxlen=1)
         self._frames: deque[Frame] = deque(maxlen=1)
         self._jobs: deque[tuple[Callable[[Studio], Any], Future[Any]]] = deque()
-        self._resting: tuple[Scene, bool] | None = None  # the last wish, once it is met
+        self._resting: tuple[Scene, bool] | None = None  # the last request, once it is met
         self._mishaps: deque[Failure] = deque(maxlen=1)
         self._catalog = self._studio_catalog = Catalog()
         self._busy_since: float | None = None  # when the present stride, picture or job began
@@ -104,7 +105,7 @@ class Worker:
         """
         if self._busy_since is not None:
             self._wanted.clear()
-            self._beat()
+            self._note_busy()
             self._raise_inside(Interrupted)
             self._wake.set()
 
@@ -127,7 +128,7 @@ class Worker:
         thread = ctypes.c_ulong(self._thread.ident or 0)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(error))
 
-    def _beat(self) -> None:
+    def _note_busy(self) -> None:
         self._busy_since = time.monotonic()
 
     def _main(self) -> None:
@@ -149,21 +150,21 @@ class Worker:
             self.ready.set_exception(error)
 
     def _take_turn(self) -> None:
-        if not (self._resting and self._studio.has_chores):
+        if not (self._resting and self._studio.has_slow_work):
             self._busy_since = None
             self._wake.wait()
         self._wake.clear()
-        self._beat()
+        self._note_busy()
         # Taken first, so that a scene is never newer than the catalog that it meets.
-        wish = self._wanted.pop() if self._wanted else None
+        request = self._wanted.pop() if self._wanted else None
         if (catalog := self._catalog) is not self._studio_catalog:
             self._studio, self._studio_catalog = self._studio.successor(catalog), catalog
             self._resting = None
         self._do_jobs(self._studio)
-        if wish:
-            self._pursue(self._studio, *wish)
-        if self._resting and self._studio.has_chores:
-            self._do_chores(self._studio, *self._resting)
+        if request:
+            self._work_toward(self._studio, *request)
+        if self._resting and self._studio.has_slow_work:
+            self._do_slow_work(self._studio, *self._resting)
 
     def _open(self) -> "Studio":
         # oneDNN keeps buffers for each shape that it has multiplied, by default for 1,024 of them.
@@ -176,7 +177,7 @@ class Worker:
 
         # Torch's threads spin while they wait, so the window needs a core that they leave alone.
         torch.set_num_threads(max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) - 1)))
-        self._beat()
+        self._note_busy()
         catalog = self._catalog = self._studio_catalog = self._load()
         self._busy_since = None
         self.ready.set_result(Ready(catalog, devices.available()))
@@ -185,7 +186,7 @@ class Worker:
     def _do_jobs(self, studio: "Studio") -> None:
         while self._jobs:
             job, future = self._jobs.popleft()
-            self._beat()
+            self._note_busy()
             try:
                 future.set_result(job(studio))
             except PLUGIN_ERRORS as error:
@@ -194,20 +195,20 @@ class Worker:
                 future.set_exception(InputError("It was stopped before it finished."))
                 raise
 
-    def _do_chores(self, studio: "Studio", scene: Scene, playing: bool) -> None:
+    def _do_slow_work(self, studio: "Studio", scene: Scene, playing: bool) -> None:
         """Fill in slow panels, until something else is wanted or it is time to show them."""
-        until = time.monotonic() + CHORE_SECONDS
-        studio.do_chore()
-        while studio.has_chores and not self._wake.is_set() and time.monotonic() < until:
-            studio.do_chore()
+        until = time.monotonic() + SLOW_WORK_SECONDS
+        studio.do_slow_work()
+        while studio.has_slow_work and not self._wake.is_set() and time.monotonic() < until:
+            studio.do_slow_work()
         if not self._wanted:
             self._frames.append(studio.shoot(scene, hurried=playing))
 
-    def _pursue(self, studio: "Studio", scene: Scene, passing_frames: bool) -> None:
+    def _work_toward(self, studio: "Studio", scene: Scene, passing_frames: bool) -> None:
         began = time.monotonic()
         next_picture = began + _between_pictures(scene, 0)
         while not self._stopping and self._catalog is self._studio_catalog:
-            self._beat()
+            self._note_busy()
             arrived = studio.approach(scene)
             self._resting = (scene, passing_frames) if arrived else None
             now = time.monotonic()

@@ -1,1 +1,1 @@
-"""Torch parts that plugins share: random draws, a Transformer block, training and weight files."""
+"""Parts that plugins share: random draws, a Transformer block, training, and files."""

@@ -1,4 +1,4 @@
-"""Bookkeeping that is written once, and is quick on the CPU without ever stalling a GPU.
+"""Small-array code that runs as NumPy on the CPU, and as torch on a GPU without stalling it.
 
 On small arrays a NumPy call costs a third of a torch call. Indexing, operators, `where` and
 `argsort` read the same in both, so code that keeps to those can take either.
@@ -22,6 +22,7 @@ def as_array(tensor: Tensor) -> Array:
 
 
 def on_device(table: NDArray[Any], device: torch.device) -> Array:
+    """A NumPy table, as the kind of array that `device` takes."""
     return as_array(torch.from_numpy(table).to(device))
 
 
@@ -30,6 +31,7 @@ def as_tensor(array: Array) -> Tensor:
 
 
 def library(array: Array) -> ModuleType:
+    """`numpy` or `torch`, whichever has the functions for this array."""
     return np if isinstance(array, np.ndarray) else torch
 
 
@@ -44,7 +46,7 @@ def perhaps_any(flags: Array) -> bool:
 
 
 def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Where each distinct row first is, and which of those each row is."""
+    """The index of each distinct row's first copy, and for every row, its place among those."""
     keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}")[:, 0]
     _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
     return first, copies

@@ -7,7 +7,9 @@ import torch
 from torch import Tensor
 
 BLOCK = 64
+"""The steps that `uniform_steps` draws at a time."""
 BULK = 2**14
+"""The size of table from which `uniform_columns` is quicker than `uniform`."""
 
 
 class Draws:

@@ -20,14 +20,14 @@ class _SkipInitialisers(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
-def _outline(build: Callable[[], M]) -> M:
+def _without_weights(build: Callable[[], M]) -> M:
     with torch.device("meta"), _SkipInitialisers():
         return build()
 
 
 def with_weights(build: Callable[[], M], weights: Mapping[str, Tensor], device: torch.device) -> M:
     """`build()` holding `weights` in float32, frozen for sampling."""
-    network = _outline(build)
+    network = _without_weights(build)
     placed = {name: tensor.to(device, torch.float32) for name, tensor in weights.items()}
     network.load_state_dict(placed, assign=True)
     return network.requires_grad_(False).eval()
@@ -35,7 +35,7 @@ def with_weights(build: Callable[[], M], weights: Mapping[str, Tensor], device: 
 
 def with_random_weights(build: Callable[[], M], generator: torch.Generator) -> M:
     """`build()` on the generator's device: biases 0, gains 1, the rest normal over sqrt(fan-in)."""
-    network, device = _outline(build), generator.device
+    network, device = _without_weights(build), generator.device
 
     def fresh(name: str, like: Tensor) -> Tensor:
         if like.ndim > 1:

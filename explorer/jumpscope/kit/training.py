@@ -21,6 +21,7 @@ CHECKS = 40
 """Held-out evaluations in a run."""
 CHECKPOINT = "training checkpoint"
 WARM_UP, COOL_DOWN = 0.02, 0.6
+"""The shares of a run over which the learning rate rises from 0, and falls back to it."""
 
 
 class TrainingParams(Params):

@@ -69,7 +69,7 @@ def kept_loaded(load: Callable[[Path, torch.device], T]) -> Callable[[Path, torc
 
     @lru_cache(maxsize=8)
     def load_version(path: Path, device: torch.device, modified: int, size: int) -> T:
-        return load(path, device)
+        return load(path, device)  # The last two arguments only key the cache.
 
     @wraps(load)
     def load_current(path: Path, device: torch.device) -> T:

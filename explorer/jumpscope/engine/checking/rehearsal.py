@@ -23,6 +23,7 @@ from jumpscope.api import (
 )
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.headless import recipe_for
+from jumpscope.engine.history import leaves
 from jumpscope.engine.offer import Offer
 from jumpscope.engine.run import build
 from jumpscope.engine.settings import Setting, settings_of, slot_reader
@@ -49,14 +50,14 @@ class Rehearsal:
     def fields(self) -> dict[str, Setting]:
         return settings_of(self.catalog.experiment(self.id), self.catalog)
 
-    def given(self, kind: type[T]) -> list[T]:
+    def declared(self, kind: type[T]) -> list[T]:
         """What any plugin's `jumpscope_checks` gives for this experiment."""
         offers = (plugin.offer for plugin in self.catalog.plugins.values() if plugin.offer)
         items = (item for offer in offers for item in offer.checks if isinstance(item, kind))
         return [item for item in items if item.experiment is self.catalog.experiments[self.id]]
 
     def small(self) -> "Rehearsal":
-        miniature = next((found.settings for found in self.given(Miniature)), {})
+        miniature = next((found.settings for found in self.declared(Miniature)), {})
         return self.changed(**{**miniature, **self.settings})
 
     def changed(self, **settings: Any) -> "Rehearsal":
@@ -79,23 +80,16 @@ def length(experiment: Experiment[Any, Any]) -> int:
     return experiment.steps if whole else min(experiment.steps, STEPS[experiment.kind])
 
 
-def contents(state: Any) -> Iterator[Any]:
-    """The tensors, arrays, numbers and strings inside a state."""
-    if isinstance(state, torch.Tensor | np.ndarray | int | float | str):
-        yield state
-    elif isinstance(state, Mapping | list | tuple):
-        for item in state.values() if isinstance(state, Mapping) else state:
-            yield from contents(item)
-    elif dataclasses.is_dataclass(state):
-        yield from contents([getattr(state, spec.name) for spec in dataclasses.fields(state)])
-
-
 def fingerprint(state: Any) -> bytes:
+    """A hash of the tensors, arrays, numbers and strings inside a state."""
     digest = hashlib.blake2b()
-    for item in contents(state):
+    for item in leaves(state):
         if isinstance(item, torch.Tensor):
             item = (item.float() if item.dtype == torch.bfloat16 else item).numpy(force=True)
-        digest.update(item.tobytes() if isinstance(item, np.ndarray) else repr(item).encode())
+        if isinstance(item, np.ndarray):
+            digest.update(item.tobytes())
+        elif isinstance(item, int | float | str):
+            digest.update(repr(item).encode())
     return digest.digest()
 
 

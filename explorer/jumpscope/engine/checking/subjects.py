@@ -7,8 +7,8 @@ import torch
 
 from jumpscope.api import Check, Flaw, InputError
 from jumpscope.engine.catalog import Catalog
-from jumpscope.engine.checking import habits
-from jumpscope.engine.checking.habits import Draw
+from jumpscope.engine.checking import checks
+from jumpscope.engine.checking.checks import Draw
 from jumpscope.engine.checking.rehearsal import Rehearsal
 from jumpscope.engine.checking.verdict import Verdict
 from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
@@ -44,24 +44,24 @@ def verdicts(subject: str, catalog: Catalog, draw: Draw | None = None) -> Iterat
             yield judge(claim, partial(test, catalog.slots[slot][name].value))
     else:
         rehearsal = Rehearsal(catalog, subject)
-    yield (first := judge("it runs", partial(habits.runs, rehearsal)))
+    yield (first := judge("it runs", partial(checks.runs, rehearsal)))
     if first.outcome != "ok":
         return
     rehearsal = rehearsal.small()
-    # A choice meets the settings that can move under it; the rest are the experiment's affair.
+    # A choice passes the settings that can move under it; the rest are the experiment's affair.
     live = [key for key, setting in rehearsal.fields.items() if setting.control.live]
-    cases = list(habits.ends(rehearsal, live if is_choice else None))
+    cases = list(checks.extreme_cases(rehearsal, live if is_choice else None))
     tests: dict[str, Test] = {
-        "no global generator is used": partial(habits.leaves_global_generators_alone, rehearsal),
-        "the same seed gives the same run": partial(habits.replays, rehearsal),
+        "no global generator is used": partial(checks.leaves_global_generators_alone, rehearsal),
+        "the same seed gives the same run": partial(checks.replays, rehearsal),
         "no NaN at the ends of each setting's range": partial(
-            habits.everywhere, cases, habits.stays_finite
+            checks.in_every_case, cases, checks.stays_finite
         ),
-        "every view draws": partial(habits.draws_every_view, rehearsal, draw, not is_choice),
-        "tensors are on the run's device": partial(habits.names_its_device, rehearsal),
+        "every view draws": partial(checks.draws_every_view, rehearsal, draw, not is_choice),
+        "tensors are on the run's device": partial(checks.places_its_tensors, rehearsal),
     }
-    for check in rehearsal.given(Check):
-        tests[check.claim] = partial(habits.everywhere, cases, partial(habits.meets, check))
+    for check in rehearsal.declared(Check):
+        tests[check.claim] = partial(checks.in_every_case, cases, partial(checks.passes, check))
     yield from (judge(claim, test) for claim, test in tests.items())
 
 

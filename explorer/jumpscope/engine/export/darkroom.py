@@ -7,8 +7,9 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from jumpscope.api import InputError
-from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
+from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.export.tasks import Task, on_worker, part
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
 from jumpscope.engine.frames import Frame, Shot
 from jumpscope.engine.scene import END, Scene
 
@@ -63,7 +64,7 @@ class Darkroom:
         frame = yield from on_worker(partial(self._shoot, scene))
         while frame.busy:
             yield 0.5 + min(p.progress for p in frame.sheet.panels if p.progress is not None) / 2
-            frame = yield from on_worker(partial(self._shoot, scene, after_chores=True))
+            frame = yield from on_worker(partial(self._shoot, scene, after_slow_work=True))
         return frame
 
     def frames(self, scene: Scene, steps: Sequence[int], panel: str | None) -> Task[list[Frame]]:
@@ -108,10 +109,10 @@ class Darkroom:
                 return
             yield min(step / max(scene.step, 1), 1)
 
-    def _shoot(self, scene: Scene, after_chores: bool = False) -> Frame:
+    def _shoot(self, scene: Scene, after_slow_work: bool = False) -> Frame:
         until = time.monotonic() + 2 * TURN_SECONDS
-        while after_chores and self._studio.has_chores and time.monotonic() < until:
-            self._studio.do_chore()
+        while after_slow_work and self._studio.has_slow_work and time.monotonic() < until:
+            self._studio.do_slow_work()
         frame = self._studio.shoot(scene)
         _unfailed(list(frame.shots))
         return frame

@@ -29,8 +29,8 @@ def as_csv(headings: Row, rows: Iterable[Row], delimiter: str = ",") -> str:
 def _cell(value: Any) -> str:
     if isinstance(value, str):
         # A spreadsheet would run such text as a formula; after an apostrophe it is only text.
-        runs = value.lstrip().startswith(_FORMULA_SIGNS) or value.startswith(("\t", "\r"))
-        return "'" * runs + value
+        formula = value.lstrip().startswith(_FORMULA_SIGNS) or value.startswith(("\t", "\r"))
+        return f"'{value}" if formula else value
     if isinstance(value, bool | np.bool_):
         return str(int(value))
     return "" if value is None or math.isnan(value) else str(value)

@@ -13,7 +13,7 @@ _SPELLINGS = {"fa": "fasta", "fna": "fasta", "htm": "html"}
 
 SMALLEST_SIDE, LARGEST_SIDE = 200, 8000
 LARGEST_GIF_SIDE = 1920
-MOST_OBLONG = 5
+LARGEST_ASPECT = 5
 FRAMES, MOST_FRAMES = 60, 200
 LEAST_ZOOM, MOST_ZOOM = 0.5, 2.0
 
@@ -39,8 +39,10 @@ class Order:
                 f"each side of this {self.kind.upper()} must be from {SMALLEST_SIDE} to "
                 f"{largest} pixels; got {width}x{height}"
             )
-        if max(self.pixels) > MOST_OBLONG * min(self.pixels):
-            raise InputError(f"a side may be {MOST_OBLONG} times the other; got {width}x{height}")
+        if max(self.pixels) > LARGEST_ASPECT * min(self.pixels):
+            raise InputError(
+                f"a side may be at most {LARGEST_ASPECT} times the other; got {width}x{height}"
+            )
         if not LEAST_ZOOM <= self.zoom <= MOST_ZOOM:
             raise InputError(f"zoom must be from {LEAST_ZOOM} to {MOST_ZOOM:g}; got {self.zoom:g}")
         if self.frames is not None and not 2 <= self.frames <= MOST_FRAMES:

@@ -1,7 +1,7 @@
-"""An export is a generator that hands out its slow work, so one text serves window and shell.
+"""An export is a generator that hands out its slow work, so one version serves every caller.
 
-The shell does each errand on the spot. The window sends it to a thread and keeps drawing. Closing
-the generator cancels the export.
+The command line does each errand on the spot. The window sends it to a thread and keeps drawing.
+Closing the generator cancels the export.
 """
 
 from collections.abc import Callable, Generator

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from jumpscope.api import InputError, Params
 from jumpscope.engine.catalog import Catalog
-from jumpscope.engine.lessons.model import TEXTS, Change, Slide, Survey, Track
+from jumpscope.engine.lessons.model import TEXTS, Change, LaneRecord, Slide, SweepRecord
 from jumpscope.engine.lessons.values import Values, stored
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.scene import END, Scene
@@ -26,7 +26,7 @@ def capture(
         own = stored(params, experiment, catalog)
         return {name: value for name, value in own.items() if value != base.get(name)}
 
-    def track(recipe: Recipe) -> Track:
+    def track(recipe: Recipe) -> LaneRecord:
         own = over(settings, recipe.params)
         changes = (
             Change(
@@ -36,7 +36,7 @@ def capture(
             )
             for edit in recipe.edits
         )
-        return Track(settings=own, changes=tuple(changes))
+        return LaneRecord(settings=own, changes=tuple(changes))
 
     settings, plan = stored(first.params, experiment, catalog), scene.sweep
     try:
@@ -53,8 +53,10 @@ def capture(
             active=scene.active + 1,
             selection=dict(scene.selection),
             settings=settings,
-            sweep=Survey(**{n: getattr(plan, n) for n in Survey.model_fields}) if plan else None,
-            lanes=() if lanes == (Track(),) else lanes,
+            sweep=SweepRecord(**{n: getattr(plan, n) for n in SweepRecord.model_fields})
+            if plan
+            else None,
+            lanes=() if lanes == (LaneRecord(),) else lanes,
             **words,
         )
     except ValidationError as error:

@@ -16,7 +16,8 @@ from pydantic import (
 
 from jumpscope.api import InputError, Params, Sweep
 from jumpscope.engine import sweep as sweeps
-from jumpscope.engine.catalog import PLUGIN_ERRORS, Catalog, Failure
+from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
 from jumpscope.engine.lessons.values import Values, restored
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import END, MAX_LANES, Scene
@@ -47,14 +48,14 @@ class Change(Record):
     forced: dict[str, Count] | None = None
 
 
-class Track(Record):
+class LaneRecord(Record):
     """One lane. Its `settings` lie over the slide's."""
 
     settings: Values = Field(default_factory=dict)
     changes: tuple[Change, ...] = Field(default=(), validation_alias="change", max_length=MAX_EDITS)
 
 
-class Survey(Record):
+class SweepRecord(Record):
     """A sweep, as the slide's first panel."""
 
     setting: str
@@ -88,8 +89,8 @@ class Slide(Record):
     active: Count = 1
     selection: dict[str, Count] = Field(default_factory=dict)
     settings: Values = Field(default_factory=dict)
-    sweep: Survey | None = None
-    lanes: tuple[Track, ...] = Field(default=(), validation_alias="lane", max_length=MAX_LANES)
+    sweep: SweepRecord | None = None
+    lanes: tuple[LaneRecord, ...] = Field(default=(), validation_alias="lane", max_length=MAX_LANES)
     _folder: Path | None = PrivateAttr(None)
 
     def model_post_init(self, context: Any) -> None:
@@ -120,7 +121,7 @@ class Slide(Record):
         if kind == "training" and (len(self.lanes) > 1 or self.sweep):
             raise InputError("training has one lane, and cannot be swept")
         scene = Scene(
-            tuple(self._recipe(lane, catalog) for lane in self.lanes or [Track()]),
+            tuple(self._recipe(lane, catalog) for lane in self.lanes or [LaneRecord()]),
             END if self.step == "end" else self.step,
             self.selection,
             dict.fromkeys(self.panels or (), True),
@@ -135,7 +136,7 @@ class Slide(Record):
         sweeps.recipes(scene.recipe, plan, catalog)
         return replace(scene, sweep=plan)
 
-    def _recipe(self, lane: Track, catalog: Catalog) -> Recipe:
+    def _recipe(self, lane: LaneRecord, catalog: Catalog) -> Recipe:
         def params(changed: Values) -> Params:
             values, folder = self.settings | lane.settings | changed, self._folder or Path()
             try:

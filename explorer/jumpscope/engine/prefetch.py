@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import torch
 
 from jumpscope.engine.catalog import Catalog
-from jumpscope.engine.chores import Chore
 from jumpscope.engine.composer import Composer
 from jumpscope.engine.lane import Lane
 from jumpscope.engine.scene import Scene
+from jumpscope.engine.slow_panels import SlowPanel
 
 
 @dataclass
@@ -20,7 +20,7 @@ class _Plan:
     work: Iterator[None] | None
 
 
-class Ahead:
+class Prefetcher:
     def __init__(self, catalog: Catalog, composer: Composer) -> None:
         self._catalog, self._composer = catalog, composer
         self._plans: list[_Plan] = []
@@ -45,13 +45,15 @@ class Ahead:
         return []
 
     def _plan(self, scene: Scene) -> _Plan:
+        for plan in self._plans:
+            if plan.scene == scene:
+                return plan
         lanes: list[Lane] = []
-        known = (plan for plan in self._plans if plan.scene == scene)
-        return next(known, None) or _Plan(scene, lanes, self._stages(scene, lanes))
+        return _Plan(scene, lanes, self._stages(scene, lanes))
 
     def _stages(self, scene: Scene, lanes: list[Lane]) -> Iterator[None]:
         if self._catalog.experiment(scene.experiment).kind == "training":
-            # There is only one run of it, which may be the user's. This one just loads and goes.
+            # There is only one run of it, which may be the user's. This lane only warms the caches.
             self._compose(scene, [Lane(scene.recipe, self._catalog, None)])
             return
         for recipe in scene.recipes:
@@ -59,15 +61,15 @@ class Ahead:
             yield
             while not lane.approach(scene.step):
                 yield
-        for chore in self._compose(scene, lanes):
-            while chore.progress is not None:
-                chore.advance()
+        for slow in self._compose(scene, lanes):
+            while slow.progress is not None:
+                slow.advance()
                 yield
 
-    def _compose(self, scene: Scene, lanes: list[Lane]) -> list[Chore]:
+    def _compose(self, scene: Scene, lanes: list[Lane]) -> list[SlowPanel]:
         """Composing once fills the plugin's caches, typesets, and finds the slow panels."""
-        chores = self._composer.chores
-        on_screen = chores.wanted
+        slow_panels = self._composer.slow_panels
+        on_screen = slow_panels.wanted
         self._composer.compose(scene, lanes, hurried=False)
-        own, chores.wanted = chores.wanted, on_screen
+        own, slow_panels.wanted = slow_panels.wanted, on_screen
         return own

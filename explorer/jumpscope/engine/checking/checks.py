@@ -1,4 +1,4 @@
-"""The habits that scrubbing, lanes and other devices rely on. Each check raises `Flaw`."""
+"""Checks of what scrubbing, lanes and other devices rely on. Each raises `Flaw`."""
 
 import math
 import pickle
@@ -10,9 +10,10 @@ import numpy as np
 import torch
 
 from jumpscope.api import Check, Flaw, InputError, View
-from jumpscope.engine.checking import spy
-from jumpscope.engine.checking.rehearsal import Rehearsal, contents, fingerprint, length, views
+from jumpscope.engine.checking import watchers
+from jumpscope.engine.checking.rehearsal import Rehearsal, fingerprint, length, views
 from jumpscope.engine.failure import PLUGIN_ERRORS, Failure, Place
+from jumpscope.engine.history import leaves
 from jumpscope.engine.settings import Setting, spell
 
 Draw = Callable[[View], str | None]
@@ -22,8 +23,8 @@ LARGEST_COUNT = 64
 """A whole number's upper end is tried only up to this: beyond, it is a size, and only slower."""
 
 
-def _at(place: Place | None, otherwise: str = "Some line") -> str:
-    return f"{place}," if place else otherwise
+def _at(place: Place | None) -> str:
+    return f"{place}," if place else "Some line"
 
 
 def runs(rehearsal: Rehearsal) -> None:
@@ -43,22 +44,22 @@ def runs(rehearsal: Rehearsal) -> None:
 
 
 def leaves_global_generators_alone(rehearsal: Rehearsal) -> None:
-    def others() -> dict[str, bytes]:
+    def other_generators() -> dict[str, bytes]:
         states = {"numpy.random": np.random.get_state(), "Python's random": random.getstate()}
         return {name: pickle.dumps(state) for name, state in states.items()}
 
-    before = others()
-    watcher = spy.GlobalDraws()
+    before = other_generators()
+    watcher = watchers.GlobalDraws()
     rehearsal.run()
     advice = (
         "so the run cannot be replayed, and lanes do not share their draws. Use "
         'draws.uniform("a name", index, *shape), or generator=draws.generator("a name", index).'
     )
     if watcher.moved():
-        with spy.GlobalDraws() as watcher:
+        with watchers.GlobalDraws() as watcher:
             rehearsal.run()
         raise Flaw(f"{_at(watcher.place)} draws from torch's global generator, {advice}")
-    for name, state in others().items():
+    for name, state in other_generators().items():
         if state != before[name]:
             raise Flaw(f"It draws from {name}, {advice}")
 
@@ -66,16 +67,16 @@ def leaves_global_generators_alone(rehearsal: Rehearsal) -> None:
 def replays(rehearsal: Rehearsal) -> None:
     experiment, whole = rehearsal.run()
     again = rehearsal.build()
-    state, kept = again.start(), again.kind != "training"
+    state, rewinds = again.start(), again.kind != "training"
     for index in range(length(again)):
-        before, print_before = state, fingerprint(state)
+        before, digest = state, fingerprint(state)
         state = again.advance(before, index, 1)
-        if kept and fingerprint(before) != print_before:
+        if rewinds and fingerprint(before) != digest:
             raise Flaw(
                 f"Step {index} changes the state that it is given, which the timeline keeps to go "
                 "back to. Look for x += ..., x[...] = ... or a method ending in _, and clone first."
             )
-        if kept and index == 1:
+        if rewinds and index == 1:
             repeated = again.advance(before, index, 1)
             if _outcome(again, repeated) != _outcome(again, state):
                 raise Flaw(
@@ -93,15 +94,15 @@ def _outcome(experiment: Any, state: Any) -> object:
     return experiment.samples(state) or fingerprint(state)
 
 
-def names_its_device(rehearsal: Rehearsal) -> None:
+def places_its_tensors(rehearsal: Rehearsal) -> None:
     """With `meta` as the default device, a tensor that was not placed fails as on a GPU."""
-    watcher = spy.StrayTensors()
+    watcher = watchers.StrayTensors()
     try:
         with watcher, torch.device("meta"):
             experiment, state = rehearsal.run()
             experiment.report(state)
             list(views(experiment, state))
-        strayed = any(getattr(item, "is_meta", False) for item in contents(state))
+        strayed = any(getattr(item, "is_meta", False) for item in leaves(state))
     except PLUGIN_ERRORS:
         if watcher.place is None:
             return  # Not for a device's sake, so another check reports it.
@@ -109,11 +110,13 @@ def names_its_device(rehearsal: Rehearsal) -> None:
     if strayed:
         raise Flaw(
             f"{_at(watcher.place)} makes a tensor without saying on which device, and would fail "
-            "on a GPU. Add device=self.device, or device=x.device for a tensor x that it meets."
+            "on a GPU. Add device=self.device, or device=x.device for a tensor x that it passes."
         )
 
 
-def ends(rehearsal: Rehearsal, only: Sequence[str] | None) -> Iterator[tuple[str, Rehearsal]]:
+def extreme_cases(
+    rehearsal: Rehearsal, only: Sequence[str] | None
+) -> Iterator[tuple[str, Rehearsal]]:
     """The rehearsal as it is, and with each setting that applies at each end of its range."""
     yield "the defaults", rehearsal
     params = rehearsal.build().params
@@ -139,30 +142,32 @@ def _extremes(setting: Setting) -> list[Any]:
 
 def stays_finite(rehearsal: Rehearsal, tracing: bool = False) -> None:
     """A tensor may hold NaN on purpose, for "not known"; one that arithmetic made is a mistake."""
-    with spy.NotNumbers(tracing) as watcher:
+    with watchers.NaNs(tracing) as watcher:
         experiment, state = rehearsal.run()
     advice = "Look for 0 / 0, inf - inf or 0 * inf, and work with logarithms."
     if isinstance(state, np.ndarray | float) and np.any(state != state):
         raise Flaw(f"The state holds a NaN. {advice}")
-    kept = any(isinstance(item, torch.Tensor) and spy.has_nan(item) for item in contents(state))
-    if (watcher.decided or kept) and not tracing:
+    kept = any(isinstance(item, torch.Tensor) and watchers.has_nan(item) for item in leaves(state))
+    if (watcher.compared or kept) and not tracing:
         stays_finite(rehearsal, tracing=True)
-    elif watcher.born and watcher.decided:
-        use = f"on which {watcher.decided}, then decides"
-        raise Flaw(f"{_at(watcher.born)} makes a NaN, {use}. {advice}")
-    elif watcher.born and kept:
-        raise Flaw(f"{_at(watcher.born)} makes a NaN, which ends up in the state. {advice}")
+    elif watcher.made and watcher.compared:
+        use = f"on which {watcher.compared}, then decides"
+        raise Flaw(f"{_at(watcher.made)} makes a NaN, {use}. {advice}")
+    elif watcher.made and kept:
+        raise Flaw(f"{_at(watcher.made)} makes a NaN, which ends up in the state. {advice}")
     if experiment.kind == "training":  # Its report is a whole examination, too slow to repeat.
         return
     if unknown := [name for name, value in experiment.report(state).items() if math.isnan(value)]:
-        with spy.NotNumbers(tracing=True) as watcher:
+        with watchers.NaNs(tracing=True) as watcher:
             experiment.report(state)
-        if watcher.born:
+        if watcher.made:
             use = f"and the report's {unknown[0]} is one"
-            raise Flaw(f"{_at(watcher.born)} makes a NaN, {use}. {advice}")
+            raise Flaw(f"{_at(watcher.made)} makes a NaN, {use}. {advice}")
 
 
-def everywhere(cases: Sequence[tuple[str, Rehearsal]], test: Callable[[Rehearsal], object]) -> str:
+def in_every_case(
+    cases: Sequence[tuple[str, Rehearsal]], test: Callable[[Rehearsal], object]
+) -> str:
     """Try each case. Settings that the experiment refuses, as it may, are passed over."""
     tried = 0
     for name, case in cases:
@@ -179,7 +184,7 @@ def everywhere(cases: Sequence[tuple[str, Rehearsal]], test: Callable[[Rehearsal
     return f"{tried} case{'s' * (tried != 1)}"
 
 
-def meets(check: Check, rehearsal: Rehearsal) -> None:
+def passes(check: Check, rehearsal: Rehearsal) -> None:
     check.test(*rehearsal.run())
 
 

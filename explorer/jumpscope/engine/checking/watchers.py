@@ -58,15 +58,15 @@ class StrayTensors(TorchFunctionMode):
         return result
 
 
-class NotNumbers(TorchFunctionMode):
-    """`decided` is the first line that compares a NaN. If `tracing`, which is slow, `born` is the
+class NaNs(TorchFunctionMode):
+    """`compared` is the first line that compares a NaN. If `tracing`, which is slow, `made` is the
     latest before it that made a NaN out of numbers.
 
     Every comparison with NaN is false, so a sampler that meets one just stands still.
     """
 
-    born: Place | None = None
-    decided: Place | None = None
+    made: Place | None = None
+    compared: Place | None = None
 
     def __init__(self, tracing: bool) -> None:
         super().__init__()
@@ -75,12 +75,12 @@ class NotNumbers(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name = getattr(func, "__name__", "").strip("_")
         watched = name in _DECISIONS or (self._tracing and name != "get" and "empty" not in name)
-        if self.decided or not watched:
+        if self.compared or not watched:
             return func(*args, **(kwargs or {}))
         given = any(map(has_nan, _tensors(args)))
         result = func(*args, **(kwargs or {}))
         if given and name in _DECISIONS:
-            self.decided = _here()
+            self.compared = _here()
         elif not given and any(map(has_nan, _tensors(result))):
-            self.born = _here()
+            self.made = _here()
         return result

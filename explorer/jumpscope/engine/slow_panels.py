@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 
 from jumpscope.api import Message, View, Work
-from jumpscope.engine.catalog import PLUGIN_ERRORS, Failure
+from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
 from jumpscope.engine.frames import Failed
 
 KEPT, KEPT_UNFINISHED = 24, 12
 
 
-class Chore:
+class SlowPanel:
     """`progress` is None once it is finished."""
 
     def __init__(self, work: Work) -> None:
@@ -25,32 +25,35 @@ class Chore:
         self.view = view or self.view
 
 
-class Chores:
+class SlowPanels:
     def __init__(self) -> None:
-        self._kept: dict[Hashable, Chore] = {}
-        self.wanted: list[Chore] = []
-        """Those on screen, in the order of their turns."""
+        self._kept: dict[Hashable, SlowPanel] = {}
+        self.wanted: list[SlowPanel] = []
+        """Those on screen."""
 
-    def find(self, key: Hashable, work: Work) -> Chore:
-        chore = self._kept[key] = self._kept.pop(key) if key in self._kept else Chore(work)
+    def find(self, key: Hashable, work: Work) -> SlowPanel:
+        """The one under `key`, begun from `work` if there is none. The least recent are dropped."""
+        slow = self._kept.pop(key, None) or SlowPanel(work)
+        self._kept[key] = slow
         if len(self._kept) > KEPT:
             del self._kept[next(iter(self._kept))]
         unfinished = [key for key, each in self._kept.items() if each.progress is not None]
         for abandoned in unfinished[:-KEPT_UNFINISHED]:  # Each holds a whole run.
             del self._kept[abandoned]
-        return chore
+        return slow
 
-    def finished(self) -> "Chores":
-        done = Chores()
-        done._kept = {key: chore for key, chore in self._kept.items() if chore.progress is None}
+    def finished(self) -> "SlowPanels":
+        """A copy that has only the finished ones."""
+        done = SlowPanels()
+        done._kept = {key: slow for key, slow in self._kept.items() if slow.progress is None}
         return done
 
     @property
     def pending(self) -> bool:
-        return any(chore.progress is not None for chore in self.wanted)
+        return any(slow.progress is not None for slow in self.wanted)
 
     def advance(self) -> None:
         """Give the one that is furthest behind a turn."""
-        unfinished = [chore for chore in self.wanted if chore.progress is not None]
+        unfinished = [slow for slow in self.wanted if slow.progress is not None]
         if unfinished:
-            min(unfinished, key=lambda chore: chore.progress or 0).advance()
+            min(unfinished, key=lambda slow: slow.progress or 0).advance()

@@ -1,6 +1,7 @@
 """Follows docs/plugins.md, and runs the tests that `jumpscope new` writes."""
 
 import inspect
+import pkgutil
 import re
 import runpy
 import shlex
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from jumpscope import api
+from jumpscope import api, kit
 from jumpscope.engine.offer import HOOKS
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -51,4 +52,5 @@ def test_a_scaffolded_plugin_passes_its_own_tests(new, request, slot):
 
 def test_the_reference_names_all_of_the_api():
     reference = (DOCS / "api.md").read_text("utf-8")
-    assert [n for n in (*api.__all__, *HOOKS) if not re.search(rf"`@?{n}\b", reference)] == []
+    names = (*api.__all__, *HOOKS, *(module.name for module in pkgutil.iter_modules(kit.__path__)))
+    assert [n for n in names if not re.search(rf"`@?{n}\b", reference)] == []

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PySide6.QtWidgets import QFileDialog
 
 from jumpscope.engine.lessons import Slide, read_lesson, write_lesson
 
@@ -162,6 +163,18 @@ def test_with_no_original_a_lesson_is_laid_out_afresh(path):
 def test_dotted_settings_can_all_be_replaced(path):
     text = resaved(path, lambda first, second, third: [third.worded(settings={"size": 3})])
     assert "settings.size = 3" in text
+
+
+def test_the_window_keeps_comments_except_in_the_students_copy(open_window, path, monkeypatch):
+    driver = open_window(lesson=path)
+    driver.settle()
+    driver.press("Ctrl+PgDown")
+    driver.press("Ctrl+S")
+    assert path.read_text(encoding="utf-8") == HEAD + PART + SECOND + FIRST + THIRD + END
+    copy = path.with_name("students.toml")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(copy), ""))
+    driver.window.lessons.menu.entries["hand out"].trigger()
+    assert "small hall" not in copy.read_text(encoding="utf-8")
 
 
 UNUSUAL = """\

@@ -218,7 +218,7 @@ def _(slide):
 def _(slide):
     experiment = run(slide).experiment
     move = experiment.kernel.inspect(experiment.start().chains, slide.settings["beta"], 0, 0)
-    assert move.change == move.flips.min() < 0
+    assert move.change == move.flip_energies.min() < 0
     yield "a promising flip"
 
 

@@ -25,6 +25,22 @@ def test_text_is_the_same_however_it_was_saved(file, encoding, ending, pack):
     assert read_text(file) == TEXT
 
 
+@pytest.mark.parametrize(
+    ("line", "encoding"),
+    [
+        (TEXT, "cp1252"),
+        (TEXT, "utf-16"),
+        ("Вечером мы долго гуляли по старому городу и пили чай.\n", "cp1251"),
+        ("Včera večer jsme šli přes náměstí a dívali se na řeku.\n", "cp1250"),
+        ("今日は天気が良いので、みんなで公園へ行きました。\n", "shift_jis"),
+        ("今天天气很好，我们一起去公园散步。\n", "gbk"),
+    ],
+)
+def test_prose_is_read_in_its_own_code_page(file, line, encoding):
+    file.write_bytes((line * 20).encode(encoding))
+    assert read_text(file, prose=True) == line * 20
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     "text",

@@ -17,7 +17,7 @@ def match(path: Path, catalog: Catalog) -> tuple[str, Mapping[str, Any]]:
     """The experiment's id, and the settings that give it the file."""
     if path.suffix.lower() in WEIGHTS_SUFFIXES:
         return _match_weights(path, catalog)
-    head = read_text(path)[:HEAD_CHARACTERS]
+    head = read_text(path, prose=True)[:HEAD_CHARACTERS]
     scores = {key: experiment.recognises(head) for key, experiment in catalog.experiments.items()}
     best = max(scores, key=lambda key: scores[key], default=None)
     if best is None or scores[best] <= 0:

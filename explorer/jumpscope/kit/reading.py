@@ -1,4 +1,4 @@
-"""A user's file as text, from UTF-8, UTF-16 or Windows-1252, gzipped or not. Needs no torch."""
+"""A user's file as text, gzipped or not. Needs no torch."""
 
 import gzip
 import zlib
@@ -8,13 +8,18 @@ from jumpscope.errors import InputError
 from jumpscope.kit.files import user_path
 
 MAX_BYTES = 128 * 2**20
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+WESTERN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 """One code page only: among sequences or numbers, a stray accent fits any of them."""
 GZIP_MAGIC = b"\x1f\x8b"
 
 
-def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES) -> str:
-    """The text, unzipped and decoded, with every line ending "\\n". Errors blame `field`."""
+def read_text(
+    path: Path | str, field: str | None = None, limit: int = MAX_BYTES, *, prose: bool = False
+) -> str:
+    """The text, unzipped and decoded, with every line ending "\\n". Errors blame `field`.
+
+    Data is UTF-8, UTF-16 or Windows-1252. `prose` has the words to tell any encoding by.
+    """
     import chardet
 
     name = Path(path).name
@@ -25,8 +30,9 @@ def read_text(path: Path | str, field: str | None = None, limit: int = MAX_BYTES
         raise InputError(f"cannot read {path}: {reason}", field) from error
     if len(content) > limit:
         raise InputError(f"{name} holds more than the limit of {limit / 2**20:g} MB", field)
+    allowed = None if prose else WESTERN
     encoding = chardet.detect(
-        content, max_bytes=limit, include_encodings=ENCODINGS, no_match_encoding=None
+        content, max_bytes=limit, include_encodings=allowed, no_match_encoding=None
     )["encoding"]
     try:
         text = content.decode(encoding) if encoding else None

@@ -36,7 +36,7 @@ def read_source(params: TrainParams, draws: Draws) -> Source:
     names = params.data.split(SEPARATOR)
     if len(names) > MOST_FILES:
         raise InputError(f"data must name at most {MOST_FILES} files; got {len(names)}", "data")
-    texts = [_tidy(read_text(name, "data")) for name in names]
+    texts = [_tidy(read_text(name, "data", prose=True)) for name in names]
     if params.restore_capitals:
         texts = restore_capitals(texts)
     names = [Path(name).name for name in names]

@@ -62,9 +62,9 @@ def test_no_step_waits_for_the_host(gpu, experiment, settings):
     assert gpu.waits.total() == (built.kind == "chain"), gpu.waits
 
 
-@pytest.mark.parametrize(("experiment", "settings"), FINITE + CHAINS[:1])
+@pytest.mark.parametrize(("experiment", "settings"), FINITE + CHAINS)
 @torch.no_grad()
-def test_a_frame_takes_few_transfers(gpu, experiment, settings):
+def test_a_frame_takes_one_transfer_or_two(gpu, experiment, settings):
     with gpu:
         built, state = begun(experiment, settings)
         for index in range(1, 4):
@@ -73,7 +73,9 @@ def test_a_frame_takes_few_transfers(gpu, experiment, settings):
             for shown in built.show(state, {}):
                 if isinstance(shown, Panel) and not shown.extra and callable(shown.view):
                     shown.view()
-    assert 0 < gpu.waits.total() <= 16, gpu.waits
+    # The exact answer is counted on the host, from tokens that are already there.
+    transfers = sum(n for line, n in gpu.waits.items() if not line.startswith("empirical.py"))
+    assert transfers == (1 if built.kind == "chain" else 2), gpu.waits
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def read_text(
 ) -> str:
     """The text, unzipped and decoded, with every line ending "\\n". Errors blame `field`.
 
-    Data is UTF-8, UTF-16 or Windows-1252. `prose` has the words to tell any encoding by.
+    Data is UTF-8, UTF-16 or Windows-1252. `prose` has the words to tell other code pages by.
     """
     import chardet
 
@@ -30,9 +30,12 @@ def read_text(
         raise InputError(f"cannot read {path}: {reason}", field) from error
     if len(content) > limit:
         raise InputError(f"{name} holds more than the limit of {limit / 2**20:g} MB", field)
-    allowed = None if prose else WESTERN
     encoding = chardet.detect(
-        content, max_bytes=limit, include_encodings=allowed, no_match_encoding=None
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=limit,
+        include_encodings=None if prose else WESTERN,
+        no_match_encoding=None,
     )["encoding"]
     try:
         text = content.decode(encoding) if encoding else None

@@ -40,6 +40,17 @@ def row_numbers(array: Array) -> Array:
     return library(array).arange(len(array), device=array.device)[:, None]
 
 
+def take_rows(table: Array, index: Array) -> Array:
+    """`table[index]` for a flat `index`, which NumPy does faster by this name."""
+    return table.take(index, 0) if isinstance(table, np.ndarray) else table[index]
+
+
+def first_true(flags: Array) -> Array:
+    """[B, 1]: the first column that is set in each row of `flags` [B, K]."""
+    ranked = flags if isinstance(flags, np.ndarray) else flags.byte()
+    return ranked.argmax(1, keepdims=True)
+
+
 def perhaps_any(flags: Array) -> bool:
     """Whether any is set. On a GPU the answer is always yes, since looking would stall it."""
     return not isinstance(flags, np.ndarray) or bool(flags.any())

@@ -6,6 +6,7 @@ P(flip i) = σ(-beta ΔE_i)
 import torch
 from torch import Tensor
 
+from jumpscope.kit.arrays import as_array, as_tensor
 from jumpscope_ebm.kernels.base import MultiStepKernel
 from jumpscope_ebm.kernels.matrices import every_state, flip_matrix
 from jumpscope_ebm.kernels.records import Betas, Chains, Move, Trajectory, Watch
@@ -22,23 +23,25 @@ class Gibbs(MultiStepKernel):
         with walker(self, chains, gradients=False) as walk:
             uniform = self.draws.uniform_steps("gibbs", first, len(betas), 2, len(chains.bits), 1)
             site_draws, accept_draws = uniform.unbind(1)
-            steps = zip(betas, site_draws, (site_draws * size).long(), accept_draws, strict=True)
-            for beta, site_draw, site, accept_draw in steps:
+            sites = as_array((site_draws * size).long())
+            # u < σ(x) is logit(u) < x, and the logits can all be taken at once.
+            steps = zip(map(float, betas), sites, as_array(accept_draws.logit()), strict=True)
+            for step, (beta, site, threshold) in enumerate(steps):
                 _, _, change = walk.peek(site)
-                chance = (change * -beta).sigmoid_()
-                accept = accept_draw < chance
+                log_odds = change * -beta
+                accept = threshold < log_odds
                 if watch:
                     _, flip_energies = self.measure(chains.bits.to(self.energy.dtype))
                     move = Move(
                         "gibbs",
                         flip_energies,
                         forward=torch.full_like(flip_energies, 1 / size),
-                        proposed=torch.zeros_like(chains.bits).scatter_(1, site, True),
-                        site_draw=site_draw,
-                        change=change,
-                        acceptance=chance,
-                        accept_draw=accept_draw,
-                        accepted=accept,
+                        proposed=torch.zeros_like(chains.bits).scatter_(1, as_tensor(site), True),
+                        site_draw=site_draws[step],
+                        change=as_tensor(change),
+                        acceptance=as_tensor(log_odds).sigmoid(),
+                        accept_draw=accept_draws[step],
+                        accepted=as_tensor(accept),
                     )
                     watch(move)
                 walk.settle(accept)

@@ -13,6 +13,7 @@ changes only the weights of the sites that it touches. The test is then
 import torch
 from torch import Tensor
 
+from jumpscope.kit.arrays import Array, as_array, as_tensor, library
 from jumpscope_ebm.energies.base import precise
 from jumpscope_ebm.kernels.base import MultiStepKernel
 from jumpscope_ebm.kernels.matrices import every_state, flip_matrix
@@ -25,12 +26,9 @@ LOGIT_LIMIT = 10.0
 nothing overflows, and a steep flip is not refused for uncovering a steeper one."""
 
 
-def _clipped_exp(logits: Tensor) -> Tensor:
-    return logits.clamp_(-LOGIT_LIMIT, LOGIT_LIMIT).exp_()
-
-
-def proposal_weights(flip_energies: Tensor, beta: float) -> Tensor:
-    return _clipped_exp(flip_energies * (-beta / 2))
+def proposal_weights(flip_energies: Array, beta: float) -> Array:
+    logits = flip_energies * (-beta / 2)
+    return library(logits).exp(logits.clip(-LOGIT_LIMIT, LOGIT_LIMIT))
 
 
 class GibbsWithGradients(MultiStepKernel):
@@ -54,42 +52,43 @@ class GibbsWithGradients(MultiStepKernel):
             else:
                 urn_beta, urn = betas[0], _urn(walk, betas[0])
             uniform = self.draws.uniform_steps("gwg", first, len(betas), 3, len(chains.bits), 1)
-            coarses, fines, accept_draws = uniform.type_as(urn.weights).unbind(1)
+            draws = as_array(uniform.type_as(urn.weights))
             # Stretched, a draw is 1 or more on a lazy step, and otherwise uniform again.
-            accept_draws = accept_draws / (1 - self.tuning.laziness)
-            # Multiplying by a tensor is quicker than by a number, and summing by a product.
-            slope = walk.flip_energies.new_tensor(-urn_beta / 2)
-            ones = urn.weights.new_ones(walk.reach, 1)
-            steps = zip(betas, coarses, fines, accept_draws, accept_draws < 1, strict=True)
-            for beta, coarse, fine, accept_draw, active in steps:
+            accept_draws = draws[:, 2] / (1 - self.tuning.laziness)
+            xp = library(draws)
+            steps = zip(map(float, betas), draws[:, 0], draws[:, 1], accept_draws, strict=True)
+            for beta, coarse, fine, accept_draw in steps:
                 if beta != urn_beta:
-                    urn_beta, urn, slope = beta, _urn(walk, beta), slope.new_tensor(-beta / 2)
+                    urn_beta, urn = beta, _urn(walk, beta)
                 site, total = urn.draw(coarse, fine)
                 touched, flip_energies, change = walk.peek(site)
-                before = urn.weights.gather(1, touched)
-                after = _clipped_exp(flip_energies * slope).type_as(before)
-                total_after = torch.addmm(total, after - before, ones)
+                before = urn.peek(touched)
+                after = xp.asarray(proposal_weights(flip_energies, beta), dtype=before.dtype)
+                total_after = total + xp.einsum("ck->c", after - before)[:, None]  # A quick sum.
                 forth = before[:, :1] * total_after
-                back = (after[:, :1] * total).mul_((change * slope).exp_().square_())
-                accept = (accept_draw * forth < back) & active if corrected else active
+                back = after[:, :1] * total * xp.exp(change * -beta)
+                accept = accept_draw < 1
+                if corrected:
+                    accept &= accept_draw * forth < back
                 if watch:
-                    ratio = back / forth.abs() if corrected else torch.ones_like(back)
+                    ratio = as_tensor(back) / as_tensor(forth).abs()
                     weights = urn.weights[:, : self.energy.bits]
+                    moved = weights.scatter(1, as_tensor(touched), as_tensor(after))
                     move = Move(
                         "gwg",
                         walk.flip_energies,
                         forward=_normalised(weights),
-                        proposed=torch.zeros_like(chains.bits).scatter_(1, site, True),
-                        site_draw=urn.position(site, coarse, fine),
-                        change=change,
-                        acceptance=ratio.clamp(max=1),
-                        accept_draw=accept_draw,
-                        accepted=accept,
-                        reverse=_normalised(weights.scatter(1, touched, after)),
+                        proposed=torch.zeros_like(chains.bits).scatter_(1, as_tensor(site), True),
+                        site_draw=urn.position(*map(as_tensor, (site, coarse, fine))),
+                        change=as_tensor(change),
+                        acceptance=ratio.clamp(max=1) if corrected else torch.ones_like(ratio),
+                        accept_draw=as_tensor(accept_draw),
+                        accepted=as_tensor(accept),
+                        reverse=_normalised(moved),
                     )
                     watch(move)
                 walk.settle(accept)
-                urn.replace(touched, before, torch.where(accept, after, before))
+                urn.replace(xp.where(accept, after, before))
             return walk.finish((urn_beta, urn))
 
     def matrix(self, beta: float) -> Tensor:

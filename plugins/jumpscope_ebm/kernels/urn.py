@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
-import torch
+import numpy as np
 from torch import Tensor
 from torch.nn import functional
+
+from jumpscope.kit.arrays import Array, as_array, as_tensor, first_true, row_numbers
 
 ONE_LEVEL = 2**13
 """Up to this many weights in all, one cumulative sum is quicker than two."""
@@ -35,25 +37,26 @@ class Urn:
         return cls(weights, weights.view(chains, -1, 2**shift).sum(2), shift)
 
     def __post_init__(self) -> None:
+        weights = as_array(self.weights)
+        self._flat = as_array(self.weights.view(-1))
+        self._row_starts = row_numbers(weights) * weights.shape[1]
         if self.sums is not None:
-            chains, groups = self.sums.shape
-            self._groups = self.weights.view(chains * groups, -1)
-            self._first_groups = torch.arange(chains, device=self.sums.device)[:, None] * groups
-            self._shift = self._first_groups.new_tensor(self.shift)
+            self._groups = weights.reshape(self.sums.numel(), -1)
+            self._flat_sums = self.sums.view(-1).numpy()
+            self._first_groups = self._row_starts >> self.shift
 
     def copy(self) -> "Urn":
         sums = None if self.sums is None else self.sums.clone()
         return replace(self, weights=self.weights.clone(), sums=sums)
 
-    def draw(self, coarse: Tensor, fine: Tensor) -> tuple[Tensor, Tensor]:
+    def draw(self, coarse: Array, fine: Array) -> tuple[Array, Array]:
         """A site and the total weight, from two uniform numbers. All are [chains, 1]."""
         if self.sums is None:
             return _invert(self.weights, coarse)
         group, total = _invert(self.sums, coarse)
-        within, _ = _invert(
-            self._groups.index_select(0, (group + self._first_groups).view(-1)), fine
-        )
-        return within.add_(group, alpha=1 << self.shift), total
+        members = self._groups.take((group + self._first_groups)[:, 0], 0)
+        within, _ = _invert(as_tensor(members), fine)
+        return within + (group << self.shift), total
 
     def position(self, site: Tensor, coarse: Tensor, fine: Tensor) -> Tensor:
         """Where in [0, 1) the draw of `site` fell, along the cumulative weights of all sites."""
@@ -63,15 +66,22 @@ class Urn:
         ends = self.sums.cumsum(1)
         return (ends.gather(1, group) - (1 - fine) * self.sums.gather(1, group)) / ends[:, -1:]
 
-    def replace(self, sites: Tensor, before: Tensor, after: Tensor) -> None:
-        """Change the weights of distinct `sites` [chains, k]."""
-        self.weights.scatter_(1, sites, after)
+    def peek(self, sites: Array) -> Array:
+        """The weights of distinct `sites` [chains, k]."""
+        self._places = sites + self._row_starts
+        self._peeked = self._flat[self._places]
+        return self._peeked
+
+    def replace(self, weights: Array) -> None:
+        """Give new `weights` [chains, k] to the sites last peeked at."""
+        self._flat[self._places] = weights
         if self.sums is not None:
-            self.sums.scatter_add_(1, sites >> self._shift, after - before)
+            groups, changes = self._places >> self.shift, weights - self._peeked
+            np.add.at(self._flat_sums, groups.ravel(), changes.ravel())
 
 
-def _invert(weights: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
+def _invert(weights: Tensor, uniform: Array) -> tuple[Array, Array]:
     """Where `uniform` falls along each row's cumulative weights, and the row's total."""
-    cumulative = weights.cumsum(1)
+    cumulative = as_array(weights.cumsum(1))
     total = cumulative[:, -1:]
-    return torch.searchsorted(cumulative, uniform * total, right=True), total
+    return first_true(cumulative > uniform * total), total

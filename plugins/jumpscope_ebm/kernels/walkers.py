@@ -2,6 +2,7 @@
 
 A step calls `peek`, decides, and calls `settle`. On a graph only the neighbours' flip energies
 change, so a step costs the same on a lattice of any size; any other energy is evaluated afresh.
+What a step handles is small, so it is in the arrays of `kit.arrays`.
 """
 
 from abc import ABC, abstractmethod
@@ -10,9 +11,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from jumpscope.kit.arrays import Array, as_array, as_tensor, library, row_numbers, take_rows
 from jumpscope_ebm.energies.base import Energy
 from jumpscope_ebm.energies.graph import Graph
 from jumpscope_ebm.kernels.base import MultiStepKernel
@@ -40,7 +43,7 @@ class Walker(ABC):
     """How many sites a flip touches."""
 
     def __init__(self, kernel: MultiStepKernel, chains: Chains) -> None:
-        bits = chains.bits.to(kernel.energy.dtype)
+        bits = chains.bits.contiguous().to(kernel.energy.dtype)
         if chains.cache:
             self._start_energy = chains.cache.energy
             self.flip_energies = chains.cache.flip_energies.clone()
@@ -49,10 +52,13 @@ class Walker(ABC):
         self._probes = probes(bits)
         self._probed = bits @ self._probes
         self.spins = bits.mul_(-2).add_(1)
-        self._steps: list[tuple[Tensor, Tensor, Tensor, Tensor]] = []
+        self._steps: list[tuple[Array, Array, Array, Array]] = []
+        self._flat_spins = as_array(self.spins.view(-1))
+        self._row_starts = row_numbers(as_array(self.spins)) * kernel.energy.bits
+        self._library = library(self._flat_spins)
 
     @abstractmethod
-    def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def peek(self, site: Array) -> tuple[Array, Array, Array]:
         """What flipping `site` [chains, 1] would do.
 
         Returns the sites whose flip energies change [chains, k], `site` first; those flip energies
@@ -60,16 +66,16 @@ class Walker(ABC):
         """
 
     @abstractmethod
-    def settle(self, accept: Tensor) -> None:
+    def settle(self, accept: Array) -> None:
         """Make the flip last peeked at, in the chains where `accept` [chains, 1] holds."""
 
-    def _flip(self, site: Tensor, spin: Tensor, change: Tensor, accept: Tensor) -> None:
-        self.spins.scatter_(1, site, spin.addcmul(spin, accept, value=-2))
+    def _flip(self, site: Array, spin: Array, change: Array, accept: Array) -> None:
+        self._flat_spins[site + self._row_starts] = self._library.where(accept, -spin, spin)
         self._steps.append((site, spin, change, accept))
 
     def finish(self, extra: Any = None) -> tuple[Chains, Trajectory]:
-        columns = zip(*self._steps, strict=True)
-        site, spin, change, accept = (torch.stack(column)[..., 0] for column in columns)
+        columns = map(self._library.concatenate, zip(*self._steps, strict=True))
+        site, spin, change, accept = (as_tensor(c).view(len(self._steps), -1) for c in columns)
         energies = running_total(self._start_energy, torch.where(accept, change, 0))
         bit_changes = (spin * accept)[..., None]  # Flipping a spin of +1 sets its bit.
         probed = self._probed + (torch.embedding(self._probes, site) * bit_changes).cumsum(0)
@@ -85,25 +91,25 @@ class GraphWalker(Walker):
 
     def __init__(self, kernel: MultiStepKernel, chains: Chains, graph: Graph) -> None:
         super().__init__(kernel, chains)
-        self._neighbours = graph.topology.neighbourhoods
-        self._couplings = graph.neighbourhood_couplings
         self.reach = graph.topology.reach
-        self._signs = self.spins.new_ones(self.reach)
-        self._signs[0] = -1
+        self._neighbours = as_array(graph.topology.neighbourhoods)
+        self._couplings = as_array(graph.neighbourhood_couplings)
+        self._flat_energies = as_array(self.flip_energies.view(-1))
 
-    def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        row = site.view(-1)
-        touched = self._neighbours.index_select(0, row)
-        spins, before = self.spins.gather(1, touched), self.flip_energies.gather(1, touched)
+    def peek(self, site: Array) -> tuple[Array, Array, Array]:
+        row = site[:, 0]
+        touched = take_rows(self._neighbours, row)
+        places = touched + self._row_starts
+        spins, before = self._flat_spins[places], self._flat_energies[places]
         spin, change = spins[:, :1], before[:, :1]
-        couplings = self._couplings.index_select(0, row).mul_(spin)
-        after = (before * self._signs).addcmul_(couplings, spins, value=4)
-        self._peeked = site, spin, change, touched, before, after
+        after = before + take_rows(self._couplings, row) * spins * (4 * spin)
+        after[:, :1] = -change
+        self._peeked = site, spin, change, places, before, after
         return touched, after, change
 
-    def settle(self, accept: Tensor) -> None:
-        site, spin, change, touched, before, after = self._peeked
-        self.flip_energies.scatter_(1, touched, torch.where(accept, after, before))
+    def settle(self, accept: Array) -> None:
+        site, spin, change, places, before, after = self._peeked
+        self._flat_energies[places] = self._library.where(accept, after, before)
         self._flip(site, spin, change, accept)
 
 
@@ -118,31 +124,34 @@ class TaylorWalker(Walker):
         self.reach = self._energy.bits
         self._sites = torch.arange(self.reach, device=self.spins.device)
 
-    def peek(self, site: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        spin = self.spins.gather(1, site)
-        bits = (1 - self.spins.scatter(1, site, -spin)) / 2
+    def peek(self, site: Array) -> tuple[Array, Array, Array]:
+        column = as_tensor(site)
+        spin = self.spins.gather(1, column)
+        bits = (1 - self.spins.scatter(1, column, -spin)) / 2
         if self._gradients:
             energy, flip_energies = self._energy.taylor(bits)
         else:
             energy, flip_energies = self._energy(bits), self.flip_energies
-        change = (energy - self._current)[:, None]
-        self._peeked = site, spin, change, energy, flip_energies
-        touched = (site + self._sites) % len(self._sites)
-        return touched, flip_energies.gather(1, touched), change
+        change = as_array(energy - self._current)[:, None]
+        self._peeked = site, as_array(spin), change, energy, flip_energies
+        touched = (column + self._sites) % len(self._sites)
+        return as_array(touched), as_array(flip_energies.gather(1, touched)), change
 
-    def settle(self, accept: Tensor) -> None:
+    def settle(self, accept: Array) -> None:
         site, spin, change, energy, flip_energies = self._peeked
-        self.flip_energies = torch.where(accept, flip_energies, self.flip_energies)
-        self._current = torch.where(accept[:, 0], energy, self._current)
+        taken = as_tensor(accept)
+        self.flip_energies = torch.where(taken, flip_energies, self.flip_energies)
+        self._current = torch.where(taken[:, 0], energy, self._current)
         self._flip(site, spin, change, accept)
 
 
 @contextmanager
 def walker(kernel: MultiStepKernel, chains: Chains, gradients: bool = True) -> Iterator[Walker]:
     graph = kernel.graph
-    if graph and graph.topology.sites * graph.topology.reach <= TABLE_ENTRIES:
-        # A step is dozens of tiny operations, and this makes each cheaper.
-        with torch.inference_mode():
-            yield GraphWalker(kernel, chains, graph)
-    else:
-        yield TaylorWalker(kernel, chains, gradients)
+    # The odds of a very steep flip overflow to infinity, which still compares rightly.
+    with np.errstate(over="ignore"):
+        if graph and graph.topology.sites * graph.topology.reach <= TABLE_ENTRIES:
+            with torch.inference_mode():  # It makes each of torch's calls cheaper.
+                yield GraphWalker(kernel, chains, graph)
+        else:
+            yield TaylorWalker(kernel, chains, gradients)

@@ -40,15 +40,19 @@ def row_numbers(array: Array) -> Array:
     return library(array).arange(len(array), device=array.device)[:, None]
 
 
-def take_rows(table: Array, index: Array) -> Array:
-    """`table[index]` for a flat `index`, which NumPy does faster by this name."""
-    return table.take(index, 0) if isinstance(table, np.ndarray) else table[index]
+def rows_as_columns(table: Array, index: Array) -> Array:
+    """`table[index].T` for a flat `index`."""
+    if not isinstance(table, np.ndarray):
+        return table[index].T
+    columns = table.take(index, 0).T
+    # NumPy loops along memory, and a short loop costs more than the copy.
+    return columns.copy() if len(columns) < 16 else columns
 
 
 def first_true(flags: Array) -> Array:
-    """[B, 1]: the first column that is set in each row of `flags` [B, K]."""
+    """[B]: the first column that is set in each row of `flags` [B, K]."""
     ranked = flags if isinstance(flags, np.ndarray) else flags.byte()
-    return ranked.argmax(1, keepdims=True)
+    return ranked.argmax(1)
 
 
 def perhaps_any(flags: Array) -> bool:

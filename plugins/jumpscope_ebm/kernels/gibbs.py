@@ -6,11 +6,11 @@ P(flip i) = σ(-beta ΔE_i)
 import torch
 from torch import Tensor
 
-from jumpscope.kit.arrays import as_array, as_tensor
+from jumpscope.kit.arrays import as_array
 from jumpscope_ebm.kernels.base import MultiStepKernel
 from jumpscope_ebm.kernels.matrices import every_state, flip_matrix
 from jumpscope_ebm.kernels.records import Betas, Chains, Move, Trajectory, Watch
-from jumpscope_ebm.kernels.walkers import walker
+from jumpscope_ebm.kernels.walkers import column, walker
 
 
 class Gibbs(MultiStepKernel):
@@ -21,7 +21,7 @@ class Gibbs(MultiStepKernel):
     ) -> tuple[Chains, Trajectory]:
         size = self.energy.bits
         with walker(self, chains, gradients=False) as walk:
-            uniform = self.draws.uniform_steps("gibbs", first, len(betas), 2, len(chains.bits), 1)
+            uniform = self.draws.uniform_steps("gibbs", first, len(betas), 2, len(chains.bits))
             site_draws, accept_draws = uniform.unbind(1)
             sites = as_array((site_draws * size).long())
             # u < σ(x) is logit(u) < x, and the logits can all be taken at once.
@@ -36,12 +36,12 @@ class Gibbs(MultiStepKernel):
                         "gibbs",
                         flip_energies,
                         forward=torch.full_like(flip_energies, 1 / size),
-                        proposed=torch.zeros_like(chains.bits).scatter_(1, as_tensor(site), True),
-                        site_draw=site_draws[step],
-                        change=as_tensor(change),
-                        acceptance=as_tensor(log_odds).sigmoid(),
-                        accept_draw=accept_draws[step],
-                        accepted=as_tensor(accept),
+                        proposed=torch.zeros_like(chains.bits).scatter_(1, column(site), True),
+                        site_draw=site_draws[step, :, None],
+                        change=column(change),
+                        acceptance=column(log_odds).sigmoid(),
+                        accept_draw=accept_draws[step, :, None],
+                        accepted=column(accept),
                     )
                     watch(move)
                 walk.settle(accept)

@@ -19,7 +19,7 @@ from jumpscope_ebm.kernels.base import MultiStepKernel
 from jumpscope_ebm.kernels.matrices import every_state, flip_matrix
 from jumpscope_ebm.kernels.records import Betas, Chains, Move, Trajectory, Watch
 from jumpscope_ebm.kernels.urn import Urn
-from jumpscope_ebm.kernels.walkers import Walker, walker
+from jumpscope_ebm.kernels.walkers import Walker, column, walker
 
 LOGIT_LIMIT = 10.0
 """Proposal logits are clipped to ± this. The correction allows for it, so the law stays exact;
@@ -51,7 +51,7 @@ class GibbsWithGradients(MultiStepKernel):
                 urn = urn.copy()
             else:
                 urn_beta, urn = betas[0], _urn(walk, betas[0])
-            uniform = self.draws.uniform_steps("gwg", first, len(betas), 3, len(chains.bits), 1)
+            uniform = self.draws.uniform_steps("gwg", first, len(betas), 3, len(chains.bits))
             draws = as_array(uniform.type_as(urn.weights))
             # Stretched, a draw is 1 or more on a lazy step, and otherwise uniform again.
             accept_draws = draws[:, 2] / (1 - self.tuning.laziness)
@@ -64,26 +64,26 @@ class GibbsWithGradients(MultiStepKernel):
                 touched, flip_energies, change = walk.peek(site)
                 before = urn.peek(touched)
                 after = xp.asarray(proposal_weights(flip_energies, beta), dtype=before.dtype)
-                total_after = total + xp.einsum("ck->c", after - before)[:, None]  # A quick sum.
-                forth = before[:, :1] * total_after
-                back = after[:, :1] * total * xp.exp(change * -beta)
+                total_after = total + (after - before).sum(0)
+                forth = before[0] * total_after
+                back = after[0] * total * xp.exp(change * -beta)
                 accept = accept_draw < 1
                 if corrected:
                     accept &= accept_draw * forth < back
                 if watch:
-                    ratio = as_tensor(back) / as_tensor(forth).abs()
+                    ratio = column(back) / column(forth).abs()
                     weights = urn.weights[:, : self.energy.bits]
-                    moved = weights.scatter(1, as_tensor(touched), as_tensor(after))
+                    moved = weights.scatter(1, as_tensor(touched.T), as_tensor(after.T))
                     move = Move(
                         "gwg",
                         walk.flip_energies,
                         forward=_normalised(weights),
-                        proposed=torch.zeros_like(chains.bits).scatter_(1, as_tensor(site), True),
-                        site_draw=urn.position(*map(as_tensor, (site, coarse, fine))),
-                        change=as_tensor(change),
+                        proposed=torch.zeros_like(chains.bits).scatter_(1, column(site), True),
+                        site_draw=urn.position(*map(column, (site, coarse, fine))),
+                        change=column(change),
                         acceptance=ratio.clamp(max=1) if corrected else torch.ones_like(ratio),
-                        accept_draw=as_tensor(accept_draw),
-                        accepted=as_tensor(accept),
+                        accept_draw=column(accept_draw),
+                        accepted=column(accept),
                         reverse=_normalised(moved),
                     )
                     watch(move)

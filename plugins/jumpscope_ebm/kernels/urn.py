@@ -39,7 +39,7 @@ class Urn:
     def __post_init__(self) -> None:
         weights = as_array(self.weights)
         self._flat = as_array(self.weights.view(-1))
-        self._row_starts = row_numbers(weights) * weights.shape[1]
+        self._row_starts = row_numbers(weights)[:, 0] * weights.shape[1]
         if self.sums is not None:
             self._groups = weights.reshape(self.sums.numel(), -1)
             self._flat_sums = self.sums.view(-1).numpy()
@@ -50,16 +50,19 @@ class Urn:
         return replace(self, weights=self.weights.clone(), sums=sums)
 
     def draw(self, coarse: Array, fine: Array) -> tuple[Array, Array]:
-        """A site and the total weight, from two uniform numbers. All are [chains, 1]."""
+        """A site and the total weight, from two uniform numbers. All are [chains]."""
         if self.sums is None:
             return _invert(self.weights, coarse)
         group, total = _invert(self.sums, coarse)
-        members = self._groups.take((group + self._first_groups)[:, 0], 0)
+        members = self._groups.take(group + self._first_groups, 0)
         within, _ = _invert(as_tensor(members), fine)
         return within + (group << self.shift), total
 
     def position(self, site: Tensor, coarse: Tensor, fine: Tensor) -> Tensor:
-        """Where in [0, 1) the draw of `site` fell, along the cumulative weights of all sites."""
+        """Where in [0, 1) the draw of `site` fell, along the cumulative weights of all sites.
+
+        All are [chains, 1].
+        """
         if self.sums is None:
             return coarse
         group = site >> self.shift
@@ -67,13 +70,13 @@ class Urn:
         return (ends.gather(1, group) - (1 - fine) * self.sums.gather(1, group)) / ends[:, -1:]
 
     def peek(self, sites: Array) -> Array:
-        """The weights of distinct `sites` [chains, k]."""
+        """The weights of distinct `sites` [k, chains]."""
         self._places = sites + self._row_starts
         self._peeked = self._flat[self._places]
         return self._peeked
 
     def replace(self, weights: Array) -> None:
-        """Give new `weights` [chains, k] to the sites last peeked at."""
+        """Give new `weights` [k, chains] to the sites last peeked at."""
         self._flat[self._places] = weights
         if self.sums is not None:
             groups, changes = self._places >> self.shift, weights - self._peeked
@@ -83,5 +86,5 @@ class Urn:
 def _invert(weights: Tensor, uniform: Array) -> tuple[Array, Array]:
     """Where `uniform` falls along each row's cumulative weights, and the row's total."""
     cumulative = as_array(weights.cumsum(1))
-    total = cumulative[:, -1:]
-    return first_true(cumulative > uniform * total), total
+    total = cumulative[:, -1]
+    return first_true(cumulative > (uniform * total)[:, None]), total

@@ -2,7 +2,7 @@
 
 A step calls `peek`, decides, and calls `settle`. On a graph only the neighbours' flip energies
 change, so a step costs the same on a lattice of any size; any other energy is evaluated afresh.
-What a step handles is small, so it is in the arrays of `kit.arrays`.
+What a step handles is small, so it is in the arrays of `kit.arrays`, with the chains last.
 """
 
 from abc import ABC, abstractmethod
@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from jumpscope.kit.arrays import Array, as_array, as_tensor, library, row_numbers, take_rows
+from jumpscope.kit.arrays import Array, as_array, as_tensor, library, row_numbers, rows_as_columns
 from jumpscope_ebm.energies.base import Energy
 from jumpscope_ebm.energies.graph import Graph
 from jumpscope_ebm.kernels.base import MultiStepKernel
@@ -54,20 +54,20 @@ class Walker(ABC):
         self.spins = bits.mul_(-2).add_(1)
         self._steps: list[tuple[Array, Array, Array, Array]] = []
         self._flat_spins = as_array(self.spins.view(-1))
-        self._row_starts = row_numbers(as_array(self.spins)) * kernel.energy.bits
+        self._row_starts = row_numbers(as_array(self.spins))[:, 0] * kernel.energy.bits
         self._library = library(self._flat_spins)
 
     @abstractmethod
     def peek(self, site: Array) -> tuple[Array, Array, Array]:
-        """What flipping `site` [chains, 1] would do.
+        """What flipping `site` [chains] would do.
 
-        Returns the sites whose flip energies change [chains, k], `site` first; those flip energies
-        afterwards [chains, k]; and the true change of energy [chains, 1].
+        Returns the sites whose flip energies change [k, chains], `site` first; those flip energies
+        afterwards [k, chains]; and the true change of energy [chains].
         """
 
     @abstractmethod
     def settle(self, accept: Array) -> None:
-        """Make the flip last peeked at, in the chains where `accept` [chains, 1] holds."""
+        """Make the flip last peeked at, in the chains where `accept` [chains] holds."""
 
     def _flip(self, site: Array, spin: Array, change: Array, accept: Array) -> None:
         self._flat_spins[site + self._row_starts] = self._library.where(accept, -spin, spin)
@@ -97,13 +97,12 @@ class GraphWalker(Walker):
         self._flat_energies = as_array(self.flip_energies.view(-1))
 
     def peek(self, site: Array) -> tuple[Array, Array, Array]:
-        row = site[:, 0]
-        touched = take_rows(self._neighbours, row)
+        touched = rows_as_columns(self._neighbours, site)
         places = touched + self._row_starts
         spins, before = self._flat_spins[places], self._flat_energies[places]
-        spin, change = spins[:, :1], before[:, :1]
-        after = before + take_rows(self._couplings, row) * spins * (4 * spin)
-        after[:, :1] = -change
+        spin, change = spins[0], before[0]
+        after = before + rows_as_columns(self._couplings, site) * spins * (4 * spin)
+        after[0] = -change
         self._peeked = site, spin, change, places, before, after
         return touched, after, change
 
@@ -125,24 +124,29 @@ class TaylorWalker(Walker):
         self._sites = torch.arange(self.reach, device=self.spins.device)
 
     def peek(self, site: Array) -> tuple[Array, Array, Array]:
-        column = as_tensor(site)
-        spin = self.spins.gather(1, column)
-        bits = (1 - self.spins.scatter(1, column, -spin)) / 2
+        place = column(site)
+        spin = self.spins.gather(1, place)
+        bits = (1 - self.spins.scatter(1, place, -spin)) / 2
         if self._gradients:
             energy, flip_energies = self._energy.taylor(bits)
         else:
             energy, flip_energies = self._energy(bits), self.flip_energies
-        change = as_array(energy - self._current)[:, None]
-        self._peeked = site, as_array(spin), change, energy, flip_energies
-        touched = (column + self._sites) % len(self._sites)
-        return as_array(touched), as_array(flip_energies.gather(1, touched)), change
+        change = as_array(energy - self._current)
+        self._peeked = site, as_array(spin)[:, 0], change, energy, flip_energies
+        touched = (place + self._sites) % len(self._sites)
+        return as_array(touched).T, as_array(flip_energies.gather(1, touched)).T, change
 
     def settle(self, accept: Array) -> None:
         site, spin, change, energy, flip_energies = self._peeked
         taken = as_tensor(accept)
-        self.flip_energies = torch.where(taken, flip_energies, self.flip_energies)
-        self._current = torch.where(taken[:, 0], energy, self._current)
+        self.flip_energies = torch.where(taken[:, None], flip_energies, self.flip_energies)
+        self._current = torch.where(taken, energy, self._current)
         self._flip(site, spin, change, accept)
+
+
+def column(by_chain: Array) -> Tensor:
+    """[chains, 1], as a `Move` has its single numbers."""
+    return as_tensor(by_chain)[:, None]
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The inspector, lanes, forks and sweeps, by mouse, on each built-in plugin."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -162,7 +163,8 @@ def test_compare_runs_four_settings_under_one_timeline(explorer, case):
     picture = explorer.view(case.picture)  # Single lines of text are stacked; the rest are tiled.
     assert (picture.rows.ticks if case.picture == "Text" else picture.names) == names
     table = explorer.view("Lanes")
-    assert table.columns[1:-1] == names
+    assert table.columns[1:] in (names, [*names, "truth"])
+    assert not all(math.isnan(row[-1]) for row in table.rows)
     assert [row[0] for row in table.rows[:2]] == ["network calls", "seconds"]
 
     explorer.click(explorer.window.lanes.names[1])

@@ -138,15 +138,22 @@ def figure_name(key: str, headlines: Mapping[str, str]) -> str:
 def figure_table(
     figures: Mapping[int, Mapping[str, float]], names: Sequence[str], headlines: Mapping[str, str]
 ) -> Table:
-    """A column a lane, and one for the exact values on which all the lanes agree."""
+    """A column a lane, and one for the exact values on which all the lanes agree, if any."""
     reports = list(figures.values())
     keys = dict.fromkeys(key for report in reports for key in report if not key.startswith(EXACT))
     chosen = [key for key in (CALLS, SECONDS, *headlines) if key in keys] if headlines else [*keys]
-    rows: list[list[str | float]] = []
-    for key in chosen:
-        exact = {report.get(EXACT + key) for report in reports}
-        known = exact.pop() if len(exact) == 1 else None
-        values = [report.get(key, np.nan) for report in reports]
-        rows.append([figure_name(key, headlines), *values, np.nan if known is None else known])
-    headers = ["", *(names[lane].replace(", ", "\n") for lane in figures), "truth"]
-    return Table(headers, rows, colours=[None, *(LANE_COLOURS[lane] for lane in figures), None])
+    truths = {key: _agreed(reports, EXACT + key) for key in chosen}
+    headers = ["", *(names[lane].replace(", ", "\n") for lane in figures)]
+    colours = [None, *(LANE_COLOURS[lane] for lane in figures)]
+    if not np.isnan([*truths.values()]).all():
+        reports, headers, colours = [*reports, truths], [*headers, "truth"], [*colours, None]
+    rows: list[list[str | float]] = [
+        [figure_name(key, headlines), *(report.get(key, np.nan) for report in reports)]
+        for key in chosen
+    ]
+    return Table(headers, rows, colours=colours)
+
+
+def _agreed(reports: Sequence[Mapping[str, float]], key: str) -> float:
+    first, *others = (report.get(key, np.nan) for report in reports)
+    return first if all(other == first for other in others) else np.nan

@@ -196,6 +196,8 @@ def test_a_sweep_fills_in_and_a_point_opens_its_run(explorer, case):
     assert points.y[0] != points.y[1]
     explorer.click_at("Sweep", points.x[1], points.y[1])
     assert getattr(explorer.window.editor.params, case.number) == points.x[1]
+    explorer.settle()
+    assert explorer.view("Sweep").layers[-1].x == points.x[1]
 
 
 def test_a_point_that_one_lane_cannot_run_is_refused(open_window, monkeypatch):

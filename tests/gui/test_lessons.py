@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 import monkey
 import toys
 from jumpscope.engine.catalog import installed
-from jumpscope.engine.lessons import Lesson, Slide, read_lesson, write_lesson
+from jumpscope.engine.lessons import Lesson, Slide, read_lesson, shipped_lessons, write_lesson
 from jumpscope.gui.captions import Caption
 from jumpscope.gui.lessons.keys import KeyList
 from jumpscope.gui.lessons.notes import Notes
@@ -161,6 +161,17 @@ def test_a_clicker_presents_it(teach, monkeypatch):
         driver.press(key)
     assert window.sidebar.isVisible()
     assert not window.isFullScreen()
+
+
+def test_space_plays_after_a_scene_was_left_in_mid_sentence(open_window):
+    driver = open_window(lesson=shipped_lessons()["unmasking"])
+    driver.settle()
+    driver.press("F5")
+    driver.settle()
+    driver.click(driver.control("template").box)
+    driver.press("PgDown")
+    driver.settle()
+    assert driver.window.focusWidget() is driver.stage.board
 
 
 def test_presenting_has_a_zoom_of_its_own(teach):

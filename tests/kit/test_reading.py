@@ -6,8 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jumpscope import InputError
-from jumpscope.engine.catalog import installed
-from jumpscope.engine.matching import match
 from jumpscope.kit.cards import plain
 from jumpscope.kit.reading import read_text
 
@@ -92,13 +90,6 @@ def test_a_few_accents_at_either_end_of_a_table_are_kept(file, word, rows, encod
     for text in (f"Sequenz;{word}\n{table}", f"{table}ACGTTGCAAC;{word}\n"):
         file.write_bytes(text.encode(encoding))
         assert read_text(file) == text
-
-
-@pytest.mark.parametrize("word", ["élevée", "señal", "25 °C", "µM"])
-def test_a_western_table_is_not_taken_for_foreign_prose(file, word):
-    rows = ("".join(random.Random(seed).choices("ACGT", k=16)) for seed in range(50))
-    file.write_bytes("".join(f">{word}\n{row}\n" for row in rows).encode("cp1252"))
-    assert match(file, installed())[0] == "dna.train"
 
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1))

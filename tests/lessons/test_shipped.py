@@ -158,6 +158,8 @@ def _(slide):
     assert found.report["accuracy"] < 0.1
     words = sum(share(found, f"lost {word} hat") for word in ("his", "her", "its"))
     assert words == pytest.approx(0.5, abs=0.06)
+    assert run(slide, steps=5).report["accuracy"] < run(slide, steps=6).report["accuracy"] == 1
+    yield "at 6 steps none does"
     yield "second gap alone is wrong about half the time"
     yield from (f"all {slide.settings['template'].count('~')} holes", "fewer than 10%")
 

@@ -82,7 +82,8 @@ class Composer:
             self._progress.setdefault(panel.title, []).append(slow.progress)
             if panel.title not in scene.halted:
                 self.slow_panels.wanted.append(slow)
-            return slow.view
+            swept = scene.sweep if panel.title == sweep.TITLE else None
+            return sweep.marked(slow.view, recipe, swept) if swept else slow.view
 
         return [replace(panel, view=cache(partial(view, panel))) for panel in panels]
 

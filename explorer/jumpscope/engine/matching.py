@@ -18,6 +18,11 @@ def match(path: Path, catalog: Catalog) -> tuple[str, Mapping[str, Any]]:
     if path.suffix.lower() in WEIGHTS_SUFFIXES:
         return _match_weights(path, catalog)
     head = read_text(path, prose=True)[:HEAD_CHARACTERS]
+    if path.suffix == ".py" and "hookimpl" in head:
+        raise InputError(
+            f"{path.name} is a plugin, and opening a file never runs it. To use it, put it in "
+            "the folder that Plugins > Open the plugin folder shows."
+        )
     scores = {key: experiment.recognises(head) for key, experiment in catalog.experiments.items()}
     best = max(scores, key=lambda key: scores[key], default=None)
     if best is None or scores[best] <= 0:

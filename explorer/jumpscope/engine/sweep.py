@@ -7,7 +7,19 @@ import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from jumpscope.api import Axis, InputError, Layer, Lines, Panel, Plot, Scatter, Sweep, View, Work
+from jumpscope.api import (
+    Axis,
+    InputError,
+    Layer,
+    Lines,
+    Panel,
+    Plot,
+    Rule,
+    Scatter,
+    Sweep,
+    View,
+    Work,
+)
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.overlay import EXACT, figure_name
 from jumpscope.engine.recipe import Recipe
@@ -133,6 +145,17 @@ def _plot(points: Sequence[Point], sweep: Sweep, names: Mapping[str, str]) -> Pl
     across = figure_name(sweep.against or sweep.setting, names)
     x_axis = Axis(across, limits, log=log)
     return Plot(layers, x_axis, Axis(figure_name(sweep.figure, names)))
+
+
+def marked(view: View, base: Recipe, sweep: Sweep) -> View:
+    """With a line at the point whose run is on screen, once that point is plotted."""
+    if not isinstance(view, Plot) or not isinstance(curve := view.layers[0], Lines):
+        return view
+    current = getattr(base.params, sweep.setting)
+    found = (x for x, value in zip(curve.x, sweep.values, strict=False) if value == current)
+    return replace(
+        view, layers=[*view.layers, *(Rule(x=x, label="on screen", colour="data") for x in found)]
+    )
 
 
 def panel(base: Recipe, sweep: Sweep, catalog: Catalog) -> Panel:

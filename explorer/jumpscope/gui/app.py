@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QLoggingCategory, QTimer
+from PySide6.QtCore import QLoggingCategory, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 # isort: split
@@ -61,7 +61,10 @@ def launch(lesson: Path | None = None, plugins: Sequence[str] = ()) -> None:
     window = Window(worker, lesson=lesson, remembers=True)
     keep_smooth(window)
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.resize(window.screen().availableSize().boundedTo(window.size() * 1.2))
+    room = window.screen().availableSize()
+    window.resize(room.boundedTo(window.size() * 1.2))
+    if window.height() > 0.9 * room.height():  # The title bar might push the timeline off it.
+        window.setWindowState(Qt.WindowState.WindowMaximized)
     window.fit_zoom()
     window.show()
     QTimer.singleShot(0, worker.start)

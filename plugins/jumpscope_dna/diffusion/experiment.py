@@ -154,7 +154,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         yield Panel(
             "Reveal order",
             lambda: panels.reveal_order(focus),
-            "One sample, a row a step; a new base is ringed.",
+            "One sample, a row a step; older bases fade.",
         )
         yield pictures.logo_panel(tokens, truth, focus.position, extra=not patterned)
         yield Panel(

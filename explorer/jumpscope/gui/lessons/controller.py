@@ -173,7 +173,9 @@ class LessonController(QObject):
         """Presenting leaves the pictures, the transport, and the controls that the slide names."""
         window, slide, scene = self.window, self.course.slide, self.window.player.scene
         wanted = (slide.experiment, slide.controls) if presenting and slide and scene else None
+        assert window.stage is not None
         if wanted != self._controls_shown:
+            window.stage.board.setFocus()  # Or it falls to some button, which then takes Space.
             if self.slide_controls is not None:
                 discard(self.slide_controls)
             self._controls_shown = wanted
@@ -183,7 +185,6 @@ class LessonController(QObject):
             if self.slide_controls is not None:
                 window.timeline.append(self.slide_controls, before=self.counter)
         window.timeline.hide_options(presenting)
-        assert window.stage is not None
         window.stage.board.chips.setVisible(not presenting)
         window.stage.training.setVisible(window.player.training and not presenting)
         if window.form is not None:

@@ -120,7 +120,9 @@ class Grid(Canvas[G]):
                 painter.drawRoundedRect(self.cell(*ends[0]).united(self.cell(*ends[1])), 3, 3)
         if self.view.ringed is not None:
             painter.setPen(self.pen("ink", 2.2 if self.cell(0, 0).width() > 12 else 1.3))
+            roomy, around = self.theme.px(20), painter.pen().widthF() / 2
             for row, column in np.argwhere(self.view.ringed)[:MOST_TEXTS].tolist():
                 ring = self.cell(row, column)
-                inset = self.theme.px(2) * (min(ring.width(), ring.height()) > 20)
+                # Around a small cell, so as not to cover its letter.
+                inset = self.theme.px(2) if min(ring.width(), ring.height()) > roomy else -around
                 painter.drawRoundedRect(ring.adjusted(inset, inset, -inset, -inset), 3, 3)

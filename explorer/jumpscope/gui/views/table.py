@@ -1,5 +1,7 @@
 """Rows of text and numbers, and plain messages."""
 
+import math
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import (
@@ -23,6 +25,7 @@ from jumpscope.gui.widgets import column, label, plain_tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROWS_MEASURED = 50
+DESK_ZOOM, MOST_GROWTH = 1.25, 1.4
 
 
 def _text(cell: str | float, digits: int = 4) -> str:
@@ -132,8 +135,22 @@ class TableWidget(ViewWidget[Table]):
         px, room = self.theme.px, self.width() - self.theme.px(10)
         for place, need in enumerate(self._needs):
             self.grid.setColumnWidth(place, max(need * room // sum(self._needs), need))
-        height = (self.height() - px(24)) // max(self._model.rowCount(), 1)
+        rows = max(self._model.rowCount(), 1)
+        spare = min(room / max(sum(self._needs), 1), self.height() / (rows + 2) / px(24))
+        px = self._enlarge(min(spare, self.theme.zoom / DESK_ZOOM, MOST_GROWTH)).px
+        height = (self.height() - px(24)) // rows
         self.grid.verticalHeader().setDefaultSectionSize(min(max(height, px(18)), px(28)))
+
+    def _enlarge(self, growth: float) -> Theme:
+        """Zoomed past a desk's needs, a short table spends its spare room on larger type."""
+        theme = replace(self.theme, zoom=self.theme.zoom * max(math.floor(10 * growth) / 10, 1))
+        if theme != self._model.theme:
+            self._model.theme = theme
+            self.grid.setStyleSheet(
+                f"QTableView {{ font-size: {theme.px(SMALL + 1)}px; }}"
+                f"QHeaderView, QHeaderView::section {{ font-size: {theme.px(SMALL)}px; }}"
+            )
+        return theme
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_room()

@@ -102,7 +102,10 @@ def _task(
         return _scene_task(options, _scene_of_run(options, settings, catalog), order, catalog)
     lesson = with_settings(_lesson(options, order, catalog), settings, catalog)
     if options.scene is not None and order.kind != "html":
-        return _scene_task(options, lesson.slides[0].scene(catalog), order, catalog)
+        (slide,) = lesson.slides
+        return _scene_task(
+            options, slide.scene(catalog), replace(order, title=slide.title), catalog
+        )
     _forbid(options, SCENE_ONLY, "a lesson's handout or page")
     if order.kind == "pdf":
         _forbid(options, ("size",), "a lesson's handout or page")

@@ -135,6 +135,15 @@ def test_four_lanes_keep_their_letters_and_figures(explorer):
         assert table.columnWidth(column) >= table.sizeHintForColumn(column)
 
 
+def test_a_lane_that_leaves_a_setting_alone_is_named_by_its_value(open_window):
+    explorer = open_window()
+    explorer.open("ebm.sample")
+    explorer.seek(5)
+    explorer.ask("fork")
+    explorer.set("beta", 0.7)
+    assert lane_names(explorer) == ["beta 0.3", "beta 0.7, fork at 5"]
+
+
 def test_a_fork_goes_on_under_its_own_setting_and_undo_takes_it_back(explorer, case):
     explorer.seek(1)
     explorer.ask("fork")

@@ -85,6 +85,17 @@ def test_a_picture_says_when_a_table_is_cut_short(count):
     assert (f"Not all {count} rows fit.".encode() in drawing) == (count == 500)
 
 
+def test_a_table_that_nearly_fits_is_set_smaller_and_kept_whole():
+    drawing = exported(Order("svg", "Cells"), api.Table(["n"], [[n] for n in range(20)]))
+    assert b"Not all" not in drawing
+    assert b">19<" in drawing
+
+
+def test_a_scene_s_picture_has_the_scene_s_title(tmp_path):
+    assert main(["export", "energy", str(tmp_path / "a.svg"), "--scene=1"]) == 0
+    assert b"Energy becomes probability" in (tmp_path / "a.svg").read_bytes()
+
+
 def test_cells_too_fine_to_tell_apart_stay_one_small_image():
     drawing = exported(Order("svg", "Cells"), api.Images(np.indices((1, 512, 512)).sum(0) % 2))
     assert drawing.count(b"<image") == 1

@@ -251,6 +251,7 @@ def _(slide):
 def _(slide):
     cold = run(slide)
     assert cold.report["r_hat"] > 5
+    assert run(slide, beta=0.55).report["chains_disagree"]
     assert run(slide, beta=0.2).report["r_hat"] == pytest.approx(1, abs=0.05)
     yield from (f"Start {len(cold.samples)} chains", "near 1 only")
 

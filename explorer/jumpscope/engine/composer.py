@@ -39,7 +39,8 @@ class Composer:
         own = {n: self._own_panels(scene, lanes[n], items) for n, items in shown.items()}
         panels, names = own[lead], [""]
         if len(lanes) > 1:
-            names = lane_names(scene.recipes, settings_of(type(run.experiment), self._catalog))
+            settings = settings_of(type(run.experiment), self._catalog)
+            names = lane_names(scene.recipes, settings, [lane.shot for lane in lanes])
 
             def table() -> View:
                 figures = {n: lanes[n].figures(hurried) for n in shown}

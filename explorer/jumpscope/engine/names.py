@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from jumpscope.api import Colour
+from jumpscope.engine.frames import Shot
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.settings import Setting, spell
 
@@ -33,14 +34,23 @@ def _phrase(setting: Setting, value: Any, rivals: Sequence[Any]) -> str:
     return text if setting.kind in ("choice", "text") else f"{setting.name} {text}"
 
 
-def lane_names(recipes: Sequence[Recipe], settings: Mapping[str, Setting]) -> list[str]:
+def _rounded(value: float) -> float:
+    return int(value) if value.is_integer() else float(f"{value:.3g}")
+
+
+def lane_names(
+    recipes: Sequence[Recipe], settings: Mapping[str, Setting], shots: Sequence[Shot] = ()
+) -> list[str]:
+    """With the lanes' `shots`, a setting that is left to the experiment goes by its value."""
     varied = [settings[name] for name in differing(recipes)]
     values = {s.name: [getattr(r.params_at(), s.name) for r in recipes] for s in varied}
     names: list[str] = []
     for number, recipe in enumerate(recipes, 1):
         params = recipe.params_at()
-        applying = (s for s in varied if s.applies(params))
-        parts = [_phrase(s, getattr(params, s.name), values[s.name]) for s in applying]
+        resolved = shots[number - 1].resolved if shots else {}
+        own = {name: _rounded(value) for name, value in resolved.items()}
+        own |= {name: value for name, value in params if value is not None}
+        parts = [_phrase(s, own.get(s.name), values[s.name]) for s in varied if s.applies(params)]
         if recipe.forked_at is not None:
             forced = any(e.forced and e.step >= recipe.forked_at for e in recipe.edits)
             at = recipe.forked_at

@@ -50,11 +50,13 @@ class LaneList(QWidget):
             self._shown = None
             return
         current = frame is not None and frame.scene.recipes == scene.recipes
-        differs_at = frame.shots[scene.active].differs_at if frame and current else None
-        if self._shown == (shown := (scene.recipes, scene.active, differs_at)):
+        shots = frame.shots if frame and len(frame.shots) == len(scene.recipes) else ()
+        differs_at = shots[scene.active].differs_at if current else None
+        resolved = [shot.resolved for shot in shots]
+        if self._shown == (shown := (scene.recipes, scene.active, differs_at, resolved)):
             return
         self._shown = shown
-        names = lane_names(scene.recipes, self._editor.settings)
+        names = lane_names(scene.recipes, self._editor.settings, shots)
         for lane, (name, closer) in enumerate(zip(self.names, self.closers, strict=True)):
             name.setText(plain_label(names[lane]) if lane < len(names) else "")
             name.setChecked(lane == scene.active)

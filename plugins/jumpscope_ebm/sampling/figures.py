@@ -27,6 +27,15 @@ HEADLINES = {
     "ess": "effective size",
     "distance": "TV distance",
 }
+COUNTED = (
+    "mean_energy_error",
+    "magnetisation_error",
+    "acceptance",
+    "flips_per_move",
+    "r_hat",
+    "ess",
+)
+"""The figures that mean nothing until the burn-in is over."""
 
 
 @lru_cache(maxsize=4)
@@ -57,6 +66,8 @@ def report(focus: Focus, law: Floats | None) -> dict[str, float]:
         "beta": focus.beta,
         "network_calls": walk.calls,
     }
+    if not tally.transitions:
+        found |= dict.fromkeys(COUNTED, math.nan)
     if isinstance(focus.energy, Problem):
         found[f"best_{focus.energy.objective}"] = focus.energy.sign * lowest
     if law is not None and tally.visits is not None:
@@ -81,7 +92,8 @@ def table(focus: Focus, law: Floats | None) -> Table:
         "distance": "TV distance",
         "spectral_gap": "spectral gap",
     }
-    rows += [[name, signed(found[key], 4), ""] for key, name in names.items() if key in found]
+    known = {key: value for key, value in found.items() if not math.isnan(value)}
+    rows += [[name, signed(known[key], 4), ""] for key, name in names.items() if key in known]
     return Table(["", "chains", "exact"], rows)
 
 

@@ -138,6 +138,13 @@ def test_a_trace_of_a_million_steps_stays_small_and_keeps_its_mean():
     np.testing.assert_array_equal(trace.values[:, 0, 0], trace.steps - 1)
 
 
+def test_a_burn_in_claims_no_figures_that_it_has_not_counted(make):
+    experiment = make(size=4, burn_in=10)
+    burning = experiment.advance(experiment.start(), 0, 10)
+    assert not {"acceptance", "r_hat"} & set(experiment.report(burning))
+    assert experiment.report(experiment.step(burning, 10))["acceptance"] > 0
+
+
 def test_a_new_beta_keeps_the_chains_and_burns_in_again(make):
     warm, cold = (make(size=4, beta=beta, burn_in=20) for beta in (0.1, 0.3))
     state = warm.advance(warm.start(), 0, 50)

@@ -30,6 +30,8 @@ class Order:
     dark: bool = False
     zoom: float = 1.0
     frames: int | None = None
+    title: str = ""
+    """In place of the experiment's own."""
 
     def __post_init__(self) -> None:
         largest = LARGEST_GIF_SIDE if self.kind in ("gif", "html") else LARGEST_SIDE

@@ -89,7 +89,7 @@ class PictureDialog(QDialog):
         """None if it is refused, and then the dialog says why."""
         menus = self.kind, self.subject, self.shade, self.zoom
         kind, panel, dark, zoom = (menu.currentData() for menu in menus)
-        order = Order(kind, panel, dark=dark, zoom=zoom)
+        order = Order(kind, panel, dark=dark, zoom=zoom, title=self._snapshot.title)
         if not self.pixels.isModified():  # Until one is typed, the size suits the other choices.
             self.pixels.setText("{} × {}".format(*order.pixels))
         try:

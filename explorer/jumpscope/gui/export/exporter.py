@@ -44,8 +44,13 @@ class Exporter(QObject):
         self.runner.failed.connect(self.banner.show_failure)
         self.banner.dismiss.clicked.connect(self.runner.cancel)
 
+    @property
+    def _title(self) -> str:
+        """As on screen, where a lesson's scene has its own."""
+        return self._window.stage.title.text() if self._window.stage else ""
+
     def choose_picture(self, kind: str, panel: str | None = None) -> None:
-        snapshot, window = Snapshot.take(self._player), self._window
+        snapshot, window = Snapshot.take(self._player, self._title), self._window
         dialog = PictureDialog(snapshot, kind, panel, window.theme, window)
         dialog.saving.connect(partial(self._save_picture, snapshot))
         dialog.copying.connect(partial(self._copy_picture, snapshot))
@@ -54,7 +59,7 @@ class Exporter(QObject):
 
     def copy_picture(self, panel: str | None = None) -> None:
         snapshot = Snapshot.take(self._player)
-        order = Order("png", panel, dark=self._window.theme.dark)
+        order = Order("png", panel, dark=self._window.theme.dark, title=self._title)
         self._copy_picture(snapshot, snapshot.scene, order)
 
     def copy_numbers(self, panel: str) -> None:

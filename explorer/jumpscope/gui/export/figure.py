@@ -118,7 +118,8 @@ class Figure(QWidget):
 
     def draw(self, frame: Frame) -> None:
         sheet, panel = frame.sheet, self.order.panel
-        self.setWindowTitle(panel or self._catalog.experiment(frame.scene.experiment).title)
+        usual = self._catalog.experiment(frame.scene.experiment).title
+        self.setWindowTitle(panel or self.order.title or usual)
         if panel:
             view_of(frame, panel)
         else:

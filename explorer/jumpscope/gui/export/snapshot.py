@@ -20,9 +20,10 @@ class Snapshot:
     last: int
     most: int
     training: bool
+    title: str
 
     @classmethod
-    def take(cls, player: Player) -> "Snapshot":
+    def take(cls, player: Player, title: str = "") -> "Snapshot":
         frame, scene = player.frame, player.scene
         if frame is None or scene is None or not frame.sheet.panels:
             raise InputError("there is nothing on screen to export")
@@ -33,10 +34,10 @@ class Snapshot:
         understudy = player.worker.submit(lambda studio: studio.understudy())
         darkroom = Darkroom(player.catalog, understudy.result, frame)
         if player.training:
-            return cls(frame, darkroom, player.step, player.step, training=True)
+            return cls(frame, darkroom, player.step, player.step, training=True, title=title)
         last = last_step(player.catalog, frame.scene, player.shots)
         most = max(last, MOST_STEPS) if player.endless else player.steps
-        return cls(frame, darkroom, last, most, training=False)
+        return cls(frame, darkroom, last, most, training=False, title=title)
 
     @property
     def scene(self) -> Scene:

@@ -11,9 +11,11 @@ from jumpscope.gui.widgets import discard
 
 def _fill(window: QWidget, screen: QScreen) -> None:
     if window.screen() is not screen:
-        window.showNormal()
+        # A window manager will not move a full-screen window, and judges by its centre.
+        window.hide()
+        window.setWindowState(Qt.WindowState.WindowNoState)
         window.setScreen(screen)
-        window.move(screen.geometry().topLeft())
+        window.setGeometry(screen.geometry())
     window.showFullScreen()
 
 

@@ -24,6 +24,8 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 FEW_NAMES = 8
+MOST_SHRINKING = 1.4
+"""A few names are set smaller, up to this many times, before any is left out."""
 CRAMPED_LINES = 6.5
 
 
@@ -242,7 +244,9 @@ class Canvas(ViewWidget[V]):
                 longest = self._widest(list(pairs)) / 2
             need = 0.92 * line if side == "left" else longest + 0.5 * line
             crowding = need * len(names) / max(pixels, 1)
-            stride = 1 if crowding <= 1 else 2 ** math.ceil(math.log2(crowding))
+            shrinks = len(names) <= FEW_NAMES and 1 < crowding <= MOST_SHRINKING
+            axis.setStyle(tickFont=self.theme.font(SMALL / crowding if shrinks else SMALL))
+            stride = 1 if shrinks or crowding <= 1 else 2 ** math.ceil(math.log2(crowding))
             return [(place, names[place]) for place in range(0, len(names), stride) if names[place]]
         low, high = scale.span
         most = max(

@@ -11,13 +11,14 @@ from jumpscope.gui.views.colours import ColourScale
 from jumpscope.gui.views.grid import Grid, readable_on
 
 
-def _brief(value: float) -> str:
+def _brief(value: float, leading_zero: bool) -> str:
     """At most four characters, but for a sign or an exponent."""
     if np.isnan(value):
         return ""
-    if 0 < abs(value) < 0.0995:
-        return number(value, 1) if abs(value) >= 0.0095 else "≈0"
-    return number(value, 2)
+    if 0 < abs(value) < 0.0095:
+        return "≈0"
+    text = number(value, 1 if abs(value) < 0.0995 else 2)
+    return text[1:] if text.startswith("0.") and not leading_zero else text
 
 
 class HeatmapWidget(Grid[Heatmap]):
@@ -46,9 +47,11 @@ class HeatmapWidget(Grid[Heatmap]):
         colours = self.colour_scale.colours(view.values, self.theme, "hole")
         colours[:, [name == "" for name in self.across.names or ()]] = self.theme.rgb("paper")
         self.paint_cells(painter, colours)
-        if size := self.text_size("−8.8" if np.any(view.values < 0) else "0.88 ", HEADING):
-            texts = np.vectorize(_brief, otypes=[object])(view.values.astype(float))
-            long = np.vectorize(len, otypes=[int])(texts) > 4
+        signed = np.any(view.values < 0)
+        roomy = self.text_size("−8.8" if signed else "0.88 ", HEADING)
+        if size := roomy or (None if signed else self.text_size(".88", HEADING)):
+            texts = np.vectorize(_brief, otypes=[object])(view.values.astype(float), bool(roomy))
+            long = np.vectorize(len, otypes=[int])(texts) > (4 if roomy else 3)
             self.paint_texts(painter, np.where(long, "", texts), readable_on(colours), size, False)
             if small := self.text_size(max(texts.flat, key=len), size):
                 self.paint_texts(

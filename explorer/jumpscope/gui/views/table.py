@@ -25,7 +25,9 @@ from jumpscope.gui.widgets import column, label, plain_tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROWS_MEASURED = 50
-DESK_ZOOM, MOST_GROWTH = 1.25, 1.4
+DESK_ZOOM = 1.25
+SMALLEST_TYPE, LARGEST_TYPE = 0.7, 1.4
+TIGHT_ROW, EASY_ROW, LOOSE_ROW = 17, 24, 28
 
 
 def _text(cell: str | float, digits: int = 4) -> str:
@@ -135,15 +137,23 @@ class TableWidget(ViewWidget[Table]):
         px, room = self.theme.px, self.width() - self.theme.px(10)
         for place, need in enumerate(self._needs):
             self.grid.setColumnWidth(place, max(need * room // sum(self._needs), need))
-        rows = max(self._model.rowCount(), 1)
-        spare = min(room / max(sum(self._needs), 1), self.height() / (rows + 2) / px(24))
-        px = self._enlarge(min(spare, self.theme.zoom / DESK_ZOOM, MOST_GROWTH)).px
-        height = (self.height() - px(24)) // rows
-        self.grid.verticalHeader().setDefaultSectionSize(min(max(height, px(18)), px(28)))
+        rows, header = max(self._model.rowCount(), 1), self.grid.horizontalHeader()
+        px = self._scale_type(self._type_factor(rows, room)).px
+        height = max(self.height() - header.sizeHint().height() - 2, 1)
+        whole_rows = min(rows, max(height // px(TIGHT_ROW), 1))
+        self.grid.verticalHeader().setDefaultSectionSize(min(height // whole_rows, px(LOOSE_ROW)))
 
-    def _enlarge(self, growth: float) -> Theme:
-        """Zoomed past a desk's needs, a short table spends its spare room on larger type."""
-        theme = replace(self.theme, zoom=self.theme.zoom * max(math.floor(10 * growth) / 10, 1))
+    def _type_factor(self, rows: int, width: int) -> float:
+        """Smaller, if that shows every row; larger, given room and a zoom for a hall."""
+        heading = max((name.count("\n") + 1 for name in self._model.table.columns), default=1)
+        pitch = self.height() / (rows + heading + 0.6) / self.theme.zoom
+        if SMALLEST_TYPE <= pitch / TIGHT_ROW < 1:
+            return pitch / TIGHT_ROW
+        spare = min(width / max(sum(self._needs), 1), pitch / EASY_ROW)
+        return max(min(spare, self.theme.zoom / DESK_ZOOM, LARGEST_TYPE), 1)
+
+    def _scale_type(self, factor: float) -> Theme:
+        theme = replace(self.theme, zoom=self.theme.zoom * (math.floor(20 * factor) / 20))
         if theme != self._model.theme:
             self._model.theme = theme
             self.grid.setStyleSheet(

@@ -1,6 +1,8 @@
 """The `jumpscope` command. Slow imports wait until a command needs them."""
 
 import argparse
+import atexit
+import gc
 import io
 import json
 import math
@@ -86,6 +88,7 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe's code page has no β.
         sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # Or the exit spends 0.3 s looking through torch's objects.
     # --plugin is taken out first, so that it may stand anywhere.
     plugin_parser = _Parser(add_help=False, allow_abbrev=False)
     add_plugin_option(plugin_parser)
@@ -110,6 +113,7 @@ def _open_window(options: argparse.Namespace) -> None:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise InputError("no display for the window; without one, try: jumpscope run dna.guidance")
+    gc.disable()  # The window collects on a timer, and its imports go faster without.
     if sys.platform == "win32":
         import torch  # noqa: F401  (on Windows its libraries must load before Qt's)
     from jumpscope.gui.app import launch

@@ -8,8 +8,9 @@ import time
 import pytest
 
 WATCHER = """
-import os, time
+import gc, os, time
 from jumpscope import cli
+gc.disable()  # as `main` does before this import
 from jumpscope.gui.window import Window
 
 def note(window, event, seen=[]):
@@ -20,6 +21,12 @@ def note(window, event, seen=[]):
 Window.paintEvent = note
 cli.main([])
 """
+
+
+@pytest.fixture(autouse=True)
+def bytecode_is_kept(monkeypatch):
+    """As Python does by default."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 @pytest.mark.parametrize(

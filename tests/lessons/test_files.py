@@ -200,6 +200,7 @@ def test_the_manual_s_example_replays(path):
 def test_the_command_opens_a_lesson_by_name_and_refuses_a_bad_one(monkeypatch, capsys, path):
     opened = []
     monkeypatch.setattr("jumpscope.gui.app.launch", lambda lesson, *_: opened.append(lesson))
+    monkeypatch.setattr("gc.disable", lambda: None)
     assert (main(["energy"]), main([])) == (0, 0)
     assert opened == [find_lesson("energy"), None]
     path.write_text(TEXT[:500], encoding="utf-8")

@@ -1,5 +1,6 @@
 """The Lesson menu, and when each of its entries applies."""
 
+import tomllib
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from jumpscope.engine.lessons import Lesson, read_lesson, shipped_lessons
+from jumpscope.engine.lessons import Lesson, shipped_lessons
 from jumpscope.gui.menus import Entry
 from jumpscope.gui.widgets import add_action
 
@@ -61,9 +62,9 @@ class LessonMenu(QMenu):
         self.shipped: dict[str, QAction] = {}
         self.entries: dict[str, QAction] = {}
         for name, path in shipped_lessons().items():
-            lesson = read_lesson(path)
-            self.shipped[name] = self._add(lesson.title, partial(lessons.files.open, path))
-            self.shipped[name].setToolTip(lesson.summary)
+            cover = tomllib.loads(path.read_text("utf-8"))  # Checking it would delay the window.
+            self.shipped[name] = self._add(cover["title"], partial(lessons.files.open, path))
+            self.shipped[name].setToolTip(cover["summary"])
         for section in _sections(lessons):
             self.addSeparator()
             for name, text, keys, act in section:

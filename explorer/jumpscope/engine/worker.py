@@ -29,7 +29,7 @@ T = TypeVar("T")
 FRAME_SECONDS = 1 / 60
 WORK_PER_PICTURE = 5
 """A run that is behind works this many times as long as it spends on pictures."""
-FULL_SPEED_SECONDS = 0.1
+FULL_SPEED_SECONDS = 0.18
 """At full speed pictures come this much later still, since painting holds the interpreter too."""
 PATIENCE_SECONDS = 0.15
 """How long a scene is still worked on once overtaken, so that a dragged slider shows something."""

@@ -10,10 +10,11 @@ from jumpscope.engine import devices
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.history import History
 from jumpscope.engine.recipe import Edit, Recipe
+from jumpscope.engine.scene import END
 from jumpscope.engine.settings import settings_of
 from jumpscope.kit.draws import Draws
 
-STRIDE_SECONDS = 0.015
+STRIDE_SECONDS, FULL_SPEED_STRIDE_SECONDS = 0.015, 0.035
 """Steps are taken in strides of about this long, between which the caller can change its mind."""
 
 
@@ -86,7 +87,8 @@ class Run:
             seconds = max(time.perf_counter() - began, 1e-6)
             pace = count / seconds
             self._spent = self._spent[0] + seconds, self._spent[1] + count
-            self._stride = max(1, min(int(pace * STRIDE_SECONDS), 4 * self._stride))
+            allowed = FULL_SPEED_STRIDE_SECONDS if target == END else STRIDE_SECONDS
+            self._stride = max(1, min(int(pace * allowed), 4 * self._stride))
             self._arrive(self.step + count, state)
         return self._remaining(target) <= 0
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from jumpscope.engine import sources
 from jumpscope.engine.catalog import Catalog
-from jumpscope.gui.plugins import watchdog
+from jumpscope.gui.plugins import reloader, watchdog
 from jumpscope.gui.plugins.check_dialog import CheckDialog
 from jumpscope.gui.plugins.dialog import PluginsDialog
 from jumpscope.gui.plugins.new_dialog import NewPluginDialog
@@ -100,6 +100,23 @@ def test_a_step_that_loops_for_ever_can_be_stopped(open_window, flips, edit, sav
     save(explorer, flips, LOOP, "")
     explorer.seek(9)
     assert (explorer.step, explorer.problems) == (9, [])
+
+
+def test_a_save_leaves_a_slow_built_in_step_to_finish(open_plugin, flips, edit, monkeypatch):
+    explorer, release = open_plugin(flips), threading.Event()
+    explorer.open("dna.rates")
+    player, step = explorer.player, explorer.player.experiment.step
+    monkeypatch.setattr(reloader, "STUCK_SECONDS", 0)
+    monkeypatch.setattr(player.experiment, "step", lambda *given: release.wait(30) and step(*given))
+    interruptions = []
+    monkeypatch.setattr(player.worker, "interrupt", lambda: interruptions.append(True))
+    player.seek(3)
+    explorer.wait_until(lambda: player.worker.stalled(0.1))
+    edit(flips, "Bits flipping at random", "Renamed")
+    explorer.wait_until(lambda: player.has_errands)
+    release.set()
+    explorer.settle()
+    assert (explorer.step, interruptions) == (3, [])
 
 
 def test_a_file_that_loops_as_it_loads_can_be_stopped(jumpscope_app, qtbot, flips, edit):

@@ -9,10 +9,13 @@ import os
 import sys
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from jumpscope.engine.catalog import Catalog, installed
@@ -96,7 +99,15 @@ class Worker:
         since = self._busy_since
         if since is None or time.monotonic() - since < seconds:
             return None
-        return plugin_line(sys._current_frames().get(self._thread.ident or 0))
+        return plugin_line(self._frame())
+
+    def files_running(self) -> set[Path]:
+        """The files that are on its stack."""
+        stack = traceback.walk_stack(frame) if (frame := self._frame()) else ()
+        return {Path(each.f_code.co_filename) for each, _ in stack}
+
+    def _frame(self) -> FrameType | None:
+        return sys._current_frames().get(self._thread.ident or 0)
 
     def interrupt(self) -> None:
         """Break out of the present work and drop what is wanted; `take_mishap` then says where.

@@ -68,9 +68,17 @@ class Reloader(QObject):
         suspected, self._suspected = self._suspected, not self._asked and latest.outdated()
         if suspected and self._suspected:
             self._asked = True
-            if worker.stalled(STUCK_SECONDS) and not self._player.training:
+            if self._is_stuck_in_an_add_on():
                 worker.interrupt()
             self._player.when_done(worker.submit(partial(_refreshed, latest)), self._take)
+
+    def _is_stuck_in_an_add_on(self) -> bool:
+        """A built-in plugin that is merely slow is left to finish, and so is any training."""
+        player = self._player
+        if player.training or not player.worker.stalled(STUCK_SECONDS):
+            return False
+        running = player.worker.files_running()
+        return any(running & plugin.stamps.keys() for plugin in player.catalog.plugins.values())
 
     def _take(self, done: Future[Catalog]) -> None:
         self._asked = False

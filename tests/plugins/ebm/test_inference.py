@@ -157,3 +157,12 @@ def test_auto_falls_back_on_annealing():
     found = MarkovInference(energy, seed=0).estimate_log_z()
     assert 0 < found.log_z_error < 0.05
     assert abs(found.log_z - energy.module.solve(1).log_z) < 4 * found.log_z_error
+
+
+def test_a_distribution_is_the_boltzmann_law():
+    energy = Bernoulli(torch.tensor([-1.5, 0.6, 2.1]))
+    listed = AnalyticInference(energy, beta=0.7)
+    bits = listed.all_bitstrings.float()
+    law = pytest.approx((-0.7 * energy(bits)).softmax(0).tolist(), rel=1e-4)
+    assert listed.distribution.probs.tolist() == law
+    assert BernoulliInference(energy, beta=0.7).distribution.log_prob(bits).exp().tolist() == law

@@ -173,10 +173,10 @@ def _run(options: argparse.Namespace) -> None:
 
     catalog = installed(*options.plugins)
     result = complete(
-        catalog, options.id, settings, options.seed, options.device, options.checkpoint
+        catalog, options.id, settings, options.seed, options.device, options.checkpoint, _tell
     )
     if result.saved:
-        print(f"saved {result.saved}", file=sys.stderr)
+        _tell(f"saved {result.saved}")
     output = _as_json(result) if options.json else _summary(result)
     if destination and options.json:
         destination.write(f"{output}\n".encode())
@@ -187,16 +187,27 @@ def _run(options: argparse.Namespace) -> None:
         raise InputError(f"{options.id} has no samples for --out; add --json to write its report")
 
 
+def _tell(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
 def _as_json(result: "Result") -> str:
     report = {name: v if math.isfinite(v) else None for name, v in result.report.items()}
-    weights = {"weights": result.weights} if result.weights else {}
-    return json.dumps({"samples": result.samples, "report": report, **weights})
+    occasional = {"weights": result.weights, "read": result.read, "findings": result.findings}
+    present = {name: part for name, part in occasional.items() if part}
+    return json.dumps({"samples": result.samples, "report": report, **present})
 
 
 def _summary(result: "Result") -> str:
     lines = result.samples[:SAMPLES_PRINTED]
     if len(result.samples) > len(lines):
         lines.append(f"... and {len(result.samples) - len(lines):,} more (--json or --out for all)")
-    width = max(map(len, result.report), default=0)
-    figures = [f"{name:{width}}  {value:.6g}" for name, value in result.report.items()]
+    found = {
+        name: repr(value).removesuffix(".0")
+        if name in result.experiment.unrounded or (value.is_integer() and abs(value) < 2**53)
+        else f"{value:.6g}"
+        for name, value in result.report.items()
+    } | result.findings
+    width = max(map(len, found), default=0)
+    figures = [f"{name:{width}}  {text}" for name, text in found.items()]
     return "\n".join([*lines, "", *figures]).strip("\n")

@@ -92,6 +92,8 @@ class Experiment(ABC, Generic[P, S]):
     """The figures that lanes are compared by, and what to call each. By default, every one."""
     alarms: ClassVar[Mapping[str, str]] = {}
     """Figures that are not 0 when a run cannot be trusted, and why not. Sweeps mark such runs."""
+    unrounded: ClassVar[Sequence[str]] = ()
+    """Figures that are exact, such as a cut, and so are printed with all their digits."""
     opens: ClassVar[tuple[str, str] | tuple[str, str, Mapping[str, Any]] | None] = None
     """Training only: the experiment and the setting that take the saved model, and any others."""
     kind: ClassVar[Literal["finite", "chain", "training"]] = "finite"
@@ -136,6 +138,14 @@ class Experiment(ABC, Generic[P, S]):
 
     def resolved(self) -> Mapping[str, float]:
         """The numbers that settings left at None have come to, for the form to show."""
+        return {}
+
+    def understood(self) -> Mapping[str, str]:
+        """What was made of the user's file, as the preview words it: {"Read as": "FASTA"}."""
+        return {}
+
+    def findings(self, state: S) -> Mapping[str, str]:
+        """Results that are text, by name, as the state that gave the best cut."""
         return {}
 
     def samples(self, state: S) -> list[str]:

@@ -2,7 +2,7 @@
 
 import operator
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -24,11 +24,15 @@ PluginPaths = str | Path | Sequence[str | Path] | None
 
 
 class Result:
-    """The end of a run. `saved` is where a training run's model went."""
+    """The end of a run.
+
+    `read` is what was understood of the user's file, and `saved` is where a trained model went.
+    """
 
     def __init__(self, experiment: Experiment[Any, Any], state: Any) -> None:
         self.experiment = experiment
         self.state = state
+        self.read = dict(experiment.understood())
         self.saved = experiment.save(state) if experiment.kind == "training" else None
         self.samples: list[str] = experiment.samples(state)
 
@@ -37,6 +41,12 @@ class Result:
         with torch.no_grad():
             figures = self.experiment.report(self.state)
         return {name: float(value) for name, value in figures.items()}
+
+    @cached_property
+    def findings(self) -> dict[str, str]:
+        """Results that are text, as the state that gave the best cut."""
+        with torch.no_grad():
+            return dict(self.experiment.findings(self.state))
 
     @cached_property
     def weights(self) -> list[float] | None:
@@ -111,10 +121,17 @@ def complete(
     seed: int = 0,
     device: str = "auto",
     checkpoint: Path | None = None,
+    tell: Callable[[str], None] = lambda line: None,
 ) -> Result:
-    """Training keeps its progress in `checkpoint`, and goes on from there if the file exists."""
+    """Training keeps its progress in `checkpoint`, and goes on from there if the file exists.
+
+    Before the work, `tell` is given a line for each thing that was understood of a file.
+    """
     recipe = recipe_for(catalog, experiment_id, settings, seed, device)
     experiment = build(recipe, recipe.params, catalog)
+    understood = experiment.understood()
+    for name, fact in understood.items():
+        tell(f"{name:{max(map(len, understood))}}  {fact}")
     if experiment.kind == "training":
         return Result(experiment, _train(experiment, checkpoint))
     if checkpoint:

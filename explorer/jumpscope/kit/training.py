@@ -15,7 +15,7 @@ from jumpscope.kit.cards import model_card
 from jumpscope.kit.files import require_writable, user_path, write_atomically
 from jumpscope.kit.modules import with_random_weights
 from jumpscope.kit.transformer import Block
-from jumpscope.kit.weights import Shelf, read_weights, write_weights
+from jumpscope.kit.weights import Shelf, read_weights, reference_path, write_weights
 
 CHECKS = 40
 """Held-out evaluations in a run."""
@@ -101,6 +101,15 @@ class Training(Experiment[P, Progress[M]]):
         """The tensors to save, given the best weights."""
         return weights
 
+    def reference(self) -> Mapping[str, Tensor]:
+        """Any of the user's data to keep. It is saved beside the model, and never in it."""
+        return {}
+
+    @classmethod
+    def for_handing_out(cls, model: Path) -> bytes:
+        """A saved model's content, less any training data that it holds."""
+        return model.read_bytes()
+
     def prepare(self) -> None:
         self.steps = self.params.steps
 
@@ -169,7 +178,7 @@ class Training(Experiment[P, Progress[M]]):
             return self.shelf.unused_path(Path(self.params.data).stem or "model")
         path = user_path(self.params.out)
         require_writable(path, "out")
-        for target in (path, _card_path(path)):
+        for target in (path, _card_path(path), reference_path(path)):
             if target.exists() and not self.params.overwrite:
                 raise InputError(f"{target} exists; choose another out, or set overwrite", "out")
         return path
@@ -178,6 +187,8 @@ class Training(Experiment[P, Progress[M]]):
         path = self._destination()
         if len(state.losses) not in state.held_out:
             self.evaluate(state)
+        if reference := self.reference():
+            write_weights(reference_path(path), f"{self.shelf.family} reference", {}, reference)
         write_weights(path, self.shelf.family, self.config(), self.stored(state.best))
         card = model_card(path.stem, self.describe(), self, len(state.losses), self.report(state))
         write_atomically(_card_path(path), card.encode())

@@ -23,14 +23,18 @@ SUFFIX = ".safetensors"
 T = TypeVar("T")
 
 
+def weights_as_bytes(
+    family: str, config: Mapping[str, Any], tensors: Mapping[str, Tensor]
+) -> bytes:
+    metadata = {"format_version": str(FORMAT_VERSION), "family": family}
+    stored = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    return safetensors.torch.save(stored, metadata | {"config": json.dumps(config)})
+
+
 def write_weights(
     path: Path, family: str, config: Mapping[str, Any], tensors: Mapping[str, Tensor]
 ) -> None:
-    metadata = {"format_version": str(FORMAT_VERSION), "family": family}
-    stored = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    write_atomically(
-        path, safetensors.torch.save(stored, metadata | {"config": json.dumps(config)})
-    )
+    write_atomically(path, weights_as_bytes(family, config, tensors))
 
 
 def read_weights(path: Path, family: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
@@ -53,6 +57,11 @@ def read_weights(path: Path, family: str) -> tuple[dict[str, Any], dict[str, Ten
             return json.loads(metadata["config"]), tensors
     except (safetensors.SafetensorError, OSError, KeyError, json.JSONDecodeError) as error:
         raise InputError(f"{path.name} is not a readable safetensors file: {error}") from error
+
+
+def reference_path(model: Path) -> Path:
+    """Where the data that a model is judged against is kept, apart from what is handed out."""
+    return model.with_name(f"{model.stem}.reference")
 
 
 def family_of(path: Path) -> str | None:

@@ -7,7 +7,6 @@ from typing import Any
 from jumpscope.api import InputError
 from jumpscope.engine.catalog import Catalog, ExperimentType
 from jumpscope.engine.settings import settings_of
-from jumpscope.kit.reading import read_text
 
 HEAD_CHARACTERS = 16_384
 WEIGHTS_SUFFIXES = (".safetensors", ".pt")
@@ -17,13 +16,18 @@ def match(path: Path, catalog: Catalog) -> tuple[str, Mapping[str, Any]]:
     """The experiment's id, and the settings that give it the file."""
     if path.suffix.lower() in WEIGHTS_SUFFIXES:
         return _match_weights(path, catalog)
-    head = read_text(path, prose=True)[:HEAD_CHARACTERS]
-    if path.suffix == ".py" and "hookimpl" in head:
+    from jumpscope.kit.sheets import read_heads
+
+    heads = read_heads(path, HEAD_CHARACTERS)
+    if path.suffix == ".py" and any("hookimpl" in head for head in heads):
         raise InputError(
             f"{path.name} is a plugin, and opening a file never runs it. To use it, put it in "
             "the folder that Plugins > Open the plugin folder shows."
         )
-    scores = {key: experiment.recognises(head) for key, experiment in catalog.experiments.items()}
+    scores = {
+        key: max(map(experiment.recognises, heads), default=0)
+        for key, experiment in catalog.experiments.items()
+    }
     best = max(scores, key=lambda key: scores[key], default=None)
     if best is None or scores[best] <= 0:
         raise InputError(f"no experiment can read {path.name}")

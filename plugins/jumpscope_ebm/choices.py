@@ -9,8 +9,9 @@ from jumpscope.api import Choice, InputError
 from jumpscope.kit.draws import Draws
 from jumpscope_ebm.energies.base import CPU
 from jumpscope_ebm.energies.neural import Mlp, Rbm
+from jumpscope_ebm.energies.problem import Problem
 from jumpscope_ebm.energies.spins import Bernoulli, Ising, Kobe
-from jumpscope_ebm.files.problems import Problem, read_problem
+from jumpscope_ebm.files.problems import read_problem
 from jumpscope_ebm.kernels.block import BlockGibbs
 from jumpscope_ebm.kernels.dmala import Dmala
 from jumpscope_ebm.kernels.exact import Exact
@@ -68,7 +69,8 @@ def rbm(settings: EnergyParams, draws: Draws) -> Rbm:
 def file(settings: EnergyParams, draws: Draws) -> Problem:
     if settings.path is None:
         raise InputError("choose a max-cut or QUBO file for path", "path")
-    return read_problem(settings.path, settings.maximise)
+    reading = {"maximise", "problem", "layout", "instance", "sheet"}
+    return read_problem(settings.path, **settings.model_dump(include=reading))
 
 
 CHOICES = [

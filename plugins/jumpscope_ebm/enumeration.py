@@ -10,12 +10,26 @@ from jumpscope import InputError
 from jumpscope_ebm.energies.base import CPU, Energy, Solution, precise
 
 MAX_ENUMERATED_BITS = 24
+MAX_ENUMERATED_WORK = 2**38
+"""Bitstrings times `Energy.width`; more would take hours."""
 
 
 def require_few_bits(bits: int, field: str | None = None, advice: str = "") -> None:
     if bits > MAX_ENUMERATED_BITS:
         limit = f"enumeration takes at most {MAX_ENUMERATED_BITS} bits"
         raise InputError(f"{limit}, and this energy has {bits:,}{advice}", field)
+
+
+def is_enumerable(energy: Energy) -> bool:
+    few = energy.bits <= MAX_ENUMERATED_BITS
+    return few and energy.width << energy.bits <= MAX_ENUMERATED_WORK
+
+
+def require_enumerable(energy: Energy, field: str, advice: str) -> None:
+    require_few_bits(energy.bits, field, advice)
+    if not is_enumerable(energy):
+        job = f"{energy.width:,} terms for each of 2^{energy.bits} bitstrings"
+        raise InputError(f"enumerating {job} would take hours{advice}", field)
 
 
 def place_values(bits: int, device: torch.device) -> Tensor:
@@ -44,7 +58,7 @@ class Spectrum:
     @torch.no_grad()
     def __init__(self, energy: Energy, device: torch.device | None = None) -> None:
         self.bits = energy.bits
-        self.energies = precise(torch.cat([energy(bits) for bits in batches(energy, device)]))
+        self.energies = precise(energy.of_batches(batches(energy, device), 2**energy.bits))
 
     def probabilities(self, beta: float) -> Tensor:
         return (-beta * self.energies).softmax(0)

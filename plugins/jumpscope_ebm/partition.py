@@ -71,9 +71,9 @@ def uniform_bits(energy: Energy, draws: Draws, count: int, stream: str, index: i
 @torch.no_grad()
 def uniform_energies(energy: Energy, draws: Draws, count: int, stream: str = "uniform") -> Tensor:
     """E [count] of uniform bitstrings. Their log weights at any beta are -beta E."""
-    sizes = [min(energy.batch, count - done) for done in range(0, count, energy.batch)]
+    sizes = (min(energy.batch, count - done) for done in range(0, count, energy.batch))
     batches = (uniform_bits(energy, draws, size, stream, i) for i, size in enumerate(sizes))
-    return torch.cat([energy(bits) for bits in batches])
+    return energy.of_batches(batches, count)
 
 
 def best_kernel(energy: Energy, draws: Draws) -> Kernel:

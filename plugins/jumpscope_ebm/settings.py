@@ -1,6 +1,6 @@
 """The settings that choose an energy, shared by `ebm.sample` and `ebm.partition`."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
@@ -11,8 +11,8 @@ ENERGY_SLOT, SAMPLER_SLOT = "ebm.energy", "ebm.sampler"
 CRITICAL_BETA = 0.4406868
 MAX_BITS = 2**18
 MAX_BETA = MAX_WEIGHT = 1e6
-MAX_STATE = 2**24
-"""Chains times bits."""
+Reading = Literal["auto", "maxcut", "qubo"]
+Layout = Literal["auto", "header", "edges", "matrix"]
 
 
 class EnergyParams(Params):
@@ -35,14 +35,31 @@ class EnergyParams(Params):
     )
     path: str | None = param(
         None,
-        "A max-cut edge list, as in the G-set and Biq Mac, or a QUBO in qbsolv's format.",
+        "A graph, a QUBO or an Ising model: a list of pairs, or a square matrix.",
         label="File",
         file="Max-cut and QUBO files (*)",
+        when=lambda p: p.energy == "file",
+    )
+    problem: Reading = param(
+        "auto",
+        "Whether the file is a graph to cut or a QUBO. Auto goes by its format and its diagonal.",
         when=lambda p: p.energy == "file",
     )
     maximise: bool = param(
         False,
         "Seek a QUBO's highest value, not its lowest. A cut is always maximised.",
+        when=lambda p: p.energy == "file",
+    )
+    layout: Layout = param(
+        "auto",
+        "Where a file leaves it open: a header comes first, every line is an edge, or a matrix.",
+        advanced=True,
+        when=lambda p: p.energy == "file",
+    )
+    sheet: str | None = param(
+        None,
+        "A workbook's sheet, where several hold a problem.",
+        advanced=True,
         when=lambda p: p.energy == "file",
     )
     coupling: float = param(
@@ -84,12 +101,14 @@ class EnergyParams(Params):
     )
     instance: int = param(
         0,
-        "Which random weights to draw; they do not depend on the run's seed.",
+        "Which random weights to draw, whatever the seed; or which of a file's problems, from 1.",
         low=0,
         high=10**9,
         slider=(0, 20),
         advanced=True,
-        when=lambda p: p.energy == "mlp" or (p.energy in ("bernoulli", "kobe") and not p.theta),
+        when=lambda p: (
+            p.energy in ("mlp", "file") or (p.energy in ("bernoulli", "kobe") and not p.theta)
+        ),
     )
 
     @model_validator(mode="after")
@@ -97,9 +116,3 @@ class EnergyParams(Params):
         if any(abs(weight) > MAX_WEIGHT for weight in self.theta):
             raise InputError(f"each of theta must be within ±{MAX_WEIGHT:,.0f}", "theta")
         return self
-
-
-def require_room(chains: int, bits: int) -> None:
-    if chains * bits > MAX_STATE:
-        message = f"chains must be at most {MAX_STATE // bits:,} for {bits:,} bits"
-        raise InputError(f"{message}; got {chains:,}", "chains")

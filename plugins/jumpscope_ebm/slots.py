@@ -9,7 +9,7 @@ from torch import nn
 
 from jumpscope import InputError
 from jumpscope.kit.draws import Draws
-from jumpscope_ebm.energies.base import CPU, Energy, ModuleEnergy
+from jumpscope_ebm.energies.base import CPU, Energy, ModuleEnergy, widest
 from jumpscope_ebm.files.versions import version
 from jumpscope_ebm.kernels.base import Kernel, Step, StepKernel, Tuning
 from jumpscope_ebm.models import SHELF
@@ -36,6 +36,8 @@ def _load(entry: EnergyEntry, params: EnergyParams, device: torch.device, _: obj
         message = f"{params.energy} must be a torch module with its number of bits in `bits`"
         raise InputError(message, "energy")
     energy = module if isinstance(module, Energy) else ModuleEnergy(module, bits)
+    if energy.dtype == torch.float64:
+        energy = energy.to(widest(device))
     return Truth(energy.to(device).requires_grad_(False), device)
 
 

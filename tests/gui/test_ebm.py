@@ -79,6 +79,24 @@ def test_a_dropped_problem_is_annealed(explorer, tmp_path):
     assert (bits != np.roll(bits, 1)).all()
 
 
+def test_a_problem_is_asked_about_and_then_shown_in_full(explorer, tmp_path):
+    path = tmp_path / "terms.coo"
+    path.write_text("0 0 -1234567890.25\n0 1 2\n1 1 -1\n")
+    explorer.drop(path)
+    assert "no vartype" in explorer.error("problem")
+    explorer.set("problem", "qubo")
+    explorer.set("steps", 50)
+    explorer.seek(50)
+    assert ["Taken as", "a QUBO, minimised"] in explorer.view("Problem").rows
+    assert explorer.view("Solution").rows == [("0", 1), ("1", 0)]
+    assert "−1,234,567,890.25" in explorer.stage.board.cards["Lowest state"].caption.text()
+    explorer.ask("compare", "Race Gibbs, GWG and DMALA")
+    explorer.seek(50)
+    model = explorer.stage.board.cards["Lanes"].widget.grid.model()
+    cells = {model.index(row, 0).data(): model.index(row, 1).data() for row in range(5)}
+    assert cells["best value"] == "−1,234,567,890.25"
+
+
 def test_the_estimators_meet_or_miss_the_truth(explorer):
     explorer.open("ebm.partition", size=8, beta=0.6, rungs=500, samples=2000, estimator="uniform")
     explorer.seek(100)

@@ -44,7 +44,10 @@ class Composer:
 
             def table() -> View:
                 figures = {n: lanes[n].figures(hurried) for n in shown}
-                return overlay.figure_table(figures, names, run.experiment.headlines)
+                unrounded = [
+                    key for lane in lanes if lane.run for key in lane.run.experiment.unrounded
+                ]
+                return overlay.figure_table(figures, names, run.experiment.headlines, unrounded)
 
             width = 0.85 + 0.24 * len(lanes)
             first = Panel(LANES, table, "Each on the same random draws.", width=width)

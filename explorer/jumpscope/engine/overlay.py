@@ -30,6 +30,10 @@ EXACT = "exact_"
 CALLS, SECONDS = "network_calls", "seconds"
 
 
+class Unrounded(float):
+    """A table's cell that is shown with all its digits."""
+
+
 @dataclass(frozen=True)
 class Tiles(View):
     """A view for each of `lanes`, under its name, all on one scale."""
@@ -136,7 +140,10 @@ def figure_name(key: str, headlines: Mapping[str, str]) -> str:
 
 
 def figure_table(
-    figures: Mapping[int, Mapping[str, float]], names: Sequence[str], headlines: Mapping[str, str]
+    figures: Mapping[int, Mapping[str, float]],
+    names: Sequence[str],
+    headlines: Mapping[str, str],
+    unrounded: Sequence[str],
 ) -> Table:
     """A column a lane, and one for the exact values on which all the lanes agree, if any."""
     reports = list(figures.values())
@@ -147,10 +154,10 @@ def figure_table(
     colours = [None, *(LANE_COLOURS[lane] for lane in figures)]
     if not np.isnan([*truths.values()]).all():
         reports, headers, colours = [*reports, truths], [*headers, "truth"], [*colours, None]
-    rows: list[list[str | float]] = [
-        [figure_name(key, headlines), *(report.get(key, np.nan) for report in reports)]
-        for key in chosen
-    ]
+    rows: list[list[str | float]] = []
+    for key in chosen:
+        cell = Unrounded if key in unrounded else float
+        rows.append([figure_name(key, headlines), *(cell(r.get(key, np.nan)) for r in reports)])
     return Table(headers, rows, colours=colours)
 
 

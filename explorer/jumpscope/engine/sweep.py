@@ -122,7 +122,8 @@ def as_csv(points: Sequence[Point], sweep: Sweep) -> str:
         cells = (
             getattr(point, name) for name in (*columns.values(), "mean", "error", "exact", "seeds")
         )
-        writer.writerow([*("" if math.isnan(c) else f"{c:.10g}" for c in cells), point.alarm])
+        texts = ("" if math.isnan(c) else str(c).removesuffix(".0") for c in cells)
+        writer.writerow([*texts, point.alarm])
     return text.getvalue()
 
 

@@ -8,6 +8,10 @@ def signed(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
+def in_full(value: float) -> str:
+    return f"{value + 0.0:,}".removesuffix(".0").replace("-", "−")
+
+
 def give_or_take(value: float, error: float) -> str:
     """With as many places as the error warrants."""
     if not 0 < error < math.inf:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Mapping
 from itertools import chain
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 import torch
@@ -39,6 +41,8 @@ class Energy(nn.Module):
     """The beta at which it is shown unless the user chooses one."""
     problem = False
     """Whether the lowest state is what matters, so that it is annealed by default."""
+    understood: Mapping[str, str] = MappingProxyType({})
+    """What was made of the file that it came from."""
 
     def __init__(self, bits: int, width: int = 0) -> None:
         super().__init__()
@@ -62,6 +66,16 @@ class Energy(nn.Module):
     def dtype(self) -> torch.dtype:
         return next((p.dtype for p in self.parameters()), torch.float32)
 
+    def of_batches(self, batches: Iterable[Tensor], count: int) -> Tensor:
+        """E [count], filled in place: small results kept between large batches strand memory."""
+        energies, done = torch.empty(0), 0
+        for bits in batches:
+            found = self(bits)
+            energies = energies if done else found.new_empty(count)
+            energies[done : done + len(found)] = found
+            done += len(found)
+        return energies
+
     def taylor(self, bits: Tensor) -> tuple[Tensor, Tensor]:
         """E [batch], and each flip's change of energy to first order, (1 - 2b) dE/db [batch, n]."""
         with torch.enable_grad():
@@ -77,6 +91,12 @@ class Energy(nn.Module):
         flipped = bits.repeat(len(sites), 1)
         flipped.scatter_(1, sites[:, None], 1 - bits[sites, None])
         return torch.cat([self(part) for part in flipped.split(self.batch)]) - self(bits[None])
+
+    def true_energy(self, bits: Tensor) -> float:
+        """Of one state [n], in booleans, as precisely as it is known."""
+        point = bits[None].to(self.dtype)
+        graph = self.graph()
+        return float(graph.measure(1 - 2 * point)[0] if graph else self(point))
 
     def graph(self) -> Graph | None:
         """The couplings as they are now, if the energy is at most quadratic in the spins."""

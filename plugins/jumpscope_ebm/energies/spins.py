@@ -38,6 +38,8 @@ class Pairwise(Energy):
         if self.bits <= DENSE_BITS:
             matrix = fields.new_zeros(self.bits, self.bits).index_put((i, j), couplings)
             return (torch.addmm(fields, spins, matrix) * spins).sum(1) + self.offset
+        if len(bits) > self.batch:  # Each bitstring holds a product for every pair.
+            return self.of_batches(bits.split(self.batch), len(bits))
         by_site = spins.T.contiguous()
         products = by_site.index_select(0, i) * by_site.index_select(0, j)
         return couplings @ products + spins @ fields + self.offset

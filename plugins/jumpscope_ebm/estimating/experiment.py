@@ -1,21 +1,23 @@
 """`ebm.partition`: uniform Monte Carlo and annealed importance sampling, beside the exact log Z."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
 from jumpscope.api import Experiment, Notice, Selection, Shown, Sweep, param
 from jumpscope_ebm.display.pictures import as_text
+from jumpscope_ebm.display.reading import reading
 from jumpscope_ebm.energies.base import Solution
-from jumpscope_ebm.enumeration import MAX_ENUMERATED_BITS, require_few_bits
+from jumpscope_ebm.enumeration import is_enumerable, require_enumerable
 from jumpscope_ebm.estimating import panels
 from jumpscope_ebm.estimating.race import ROUNDS, Race
 from jumpscope_ebm.inference import Estimator
+from jumpscope_ebm.limits import affordable_chains
 from jumpscope_ebm.partition import CHAINS, FEW_EFFECTIVE, Ais, LogZEstimate, best_kernel
 from jumpscope_ebm.sampling.schedule import HOT, problem_scale
-from jumpscope_ebm.settings import CRITICAL_BETA, MAX_BETA, MAX_STATE, EnergyParams, require_room
+from jumpscope_ebm.settings import CRITICAL_BETA, MAX_BETA, EnergyParams
 from jumpscope_ebm.slots import load_energy
 
 UNIFORM_BITS = 2**24
@@ -97,23 +99,20 @@ class Partition(Experiment[PartitionParams, int]):
         self.steps = ROUNDS
         self.truth = load_energy(self.chosen["energy"], params, self.device)
         energy = self.truth.energy
-        self.chains = params.chains or min(CHAINS, MAX_STATE // energy.bits)
-        require_room(self.chains, energy.bits)
         self.kernel = best_kernel(energy, self.draws)
+        self.chains = affordable_chains(self.kernel, params.chains, CHAINS)
         usual = HOT / problem_scale(self.kernel) if energy.problem else energy.usual_beta
         self.beta = usual if params.beta is None else params.beta
         self.estimator = params.estimator
         if self.estimator in ("auto", "exact") and math.isnan(self.exact.log_z):
             if self.estimator == "exact":
-                require_few_bits(energy.bits, "estimator", "; use ais, or a smaller size")
+                require_enumerable(energy, "estimator", "; use ais, or a smaller size")
             self.estimator = "ais"
 
     @cached_property
     def exact(self) -> Solution:
         wanted = self.params.estimator in ("auto", "exact")
-        return self.truth.at(
-            self.beta, patient=wanted and self.truth.energy.bits <= MAX_ENUMERATED_BITS
-        )
+        return self.truth.at(self.beta, patient=wanted and is_enumerable(self.truth.energy))
 
     @cached_property
     def race(self) -> Race:
@@ -148,6 +147,9 @@ class Partition(Experiment[PartitionParams, int]):
         energy = self.truth.energy
         size = getattr(energy, "side", energy.bits)
         return {"size": size, "beta": self.beta, "chains": self.chains}
+
+    def understood(self) -> Mapping[str, str]:
+        return self.truth.energy.understood
 
     def start(self) -> int:
         return 0
@@ -191,6 +193,7 @@ class Partition(Experiment[PartitionParams, int]):
                 f"The weight rests on about {answer.ess:.2g} of the draws, so log Z is "
                 f"likely too low and its error bar too small. {cure}."
             )
+        yield from reading(self.truth.energy)
         yield from panels.show(
             self.race, state, self.truth, self.exact, self.estimator == "uniform"
         )

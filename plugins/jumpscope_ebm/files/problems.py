@@ -1,153 +1,137 @@
-"""Optimisation problems as energies: a max-cut edge list, or a QUBO in qbsolv's format.
+"""A file as a cut, a QUBO or an Ising model, with an account of how it was taken."""
 
-max-cut    "nodes edges", then "i j weight" from 1     cut = Σ w (1 - s_i s_j) / 2
-QUBO       "p qubo 0 size linear quadratic", then "i j weight" from 0     value = Σ w b_i b_j
-"""
-
-import io
 import re
-from array import array
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from jumpscope import InputError
-from jumpscope.kit.reading import read_text
-from jumpscope_ebm.energies.base import CPU
-from jumpscope_ebm.energies.spins import SpinGlass
+from jumpscope.kit.reading import naming
+from jumpscope.kit.sheets import read_content
+from jumpscope_ebm.energies.problem import Kind, Objective, Problem
+from jumpscope_ebm.files.fields import HEAD, MAX_WEIGHT, NUMBER, Floats, Integers
+from jumpscope_ebm.files.listings import MAX_TERMS, Form, Listing, mirrored, read_listing
+from jumpscope_ebm.files.signatures import VARTYPE, foreign_format, resembles_problem
+from jumpscope_ebm.settings import MAX_BITS, Layout, Reading
 
-MAX_VARIABLES = 2**18
-MAX_TERMS = 2_000_000
-MAX_WEIGHT = 1e12
-COMMENT = re.compile(r"^\s*c(\s.*|$)|[#%].*", re.IGNORECASE)
-GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-
-
-class Problem(SpinGlass):
-    """Its `objective`, a cut or a QUBO's value, is `sign` times the energy."""
-
-    problem = True
-    objective: str
-    sign: int
-
-
-@dataclass(frozen=True)
-class _Line:
-    name: str
-    number: int
-    fields: list[str]
-
-    def fault(self, cause: str) -> InputError:
-        return InputError(f"{self.name}, line {self.number}: {cause}", "path")
-
-    def whole(self, place: int, what: str, low: int, high: int) -> int:
-        text = self.fields[place]
-        if not (text.isdecimal() and len(text) < 20 and low <= (value := int(text)) <= high):
-            raise self.fault(f"{what} must be from {low} to {high:,}; got {text[:20]!r}")
-        return value
-
-    def weight(self) -> float:
-        text = self.fields[2]
-        if GROUPED.fullmatch(text):
-            raise self.fault(f"the comma in {text} is ambiguous; use a decimal point, or no mark")
-        try:
-            value = float(text.replace(",", ".").replace("−", "-"))
-        except ValueError:
-            raise self.fault(f"the weight must be a number; got {text[:20]!r}") from None
-        if not abs(value) <= MAX_WEIGHT:
-            raise self.fault(f"the weight must be within ±{MAX_WEIGHT:g}; got {text[:20]}")
-        return value
+OFFSET = re.compile(r'[#%]\W*Objective ?Offset[ \t:=,;"]+([^\s;"]*[^\s;",])', re.I)
+DIMOD_TERM = re.compile(r"^\d+ \d+ -?\d+\.\d{6}$", re.M)
+QUBO_WORDS = re.compile(r"qubo|bqp|ising|non-zeros|\.(sparse|qs|coo)\b", re.I)
+NAMES = {"maxcut": "a cut", "qubo": "a QUBO", "ising": "an Ising model"}
+BITS = {
+    "maxcut": "the sides of nodes {}",
+    "qubo": "the values of variables {}",
+    "ising": "spins {}; 0 is +1, and 1 is −1",
+}
 
 
-def _lines(text: str, name: str) -> Iterator[_Line]:
-    for number, line in enumerate(io.StringIO(text), 1):
-        line = COMMENT.sub("", line).replace(";", " ").replace('"', " ")
-        fields = line.split()
-        # Commas part the fields, unless the only one is inside a weight.
-        if "," in line and (len(fields) != 3 or "," in fields[0]):
-            fields = line.replace(",", " ").split()
-        if fields:
-            yield _Line(name, number, fields)
+def read_problem(
+    path: str,
+    maximise: bool = False,
+    problem: Reading = "auto",
+    layout: Layout = "auto",
+    instance: int = 0,
+    sheet: str | None = None,
+) -> Problem:
+    """A cut is always maximised, as are OR-Library's QUBOs. On the CPU."""
+    text, origin = read_content(path, "path", sheet, lambda head: resembles_problem(head[:HEAD]))
+    name, head = Path(path).name, text[:HEAD]
+    if foreign := foreign_format(head):
+        advice = "save it as lines of 'i j weight', or as a matrix"
+        raise InputError(f"{name} is {foreign}, which is not read; {advice}", "path")
+    with naming(name):
+        listing = read_listing(text, layout, instance)
+        kind = _kind(listing, problem, head, name)
+        offset = 0.0 if kind == "maxcut" else _offset(head)
+        return _problem(listing, kind, maximise, offset, origin)
 
 
-def _header(lines: Iterator[_Line], name: str) -> _Line:
-    """The first line that is not a title."""
-    for line in lines:
-        first = [field.lower() for field in line.fields[:2]]
-        if first == ["p", "qubo"] or all(field.lstrip("+-").isdecimal() for field in first):
-            return line
-    raise InputError(
-        f"{name} has no header: a max-cut file begins 'nodes edges', and a QUBO 'p qubo'", "path"
-    )
+def _offset(head: str) -> float:
+    text = found[1] if (found := OFFSET.search(head)) else "0"
+    if not NUMBER.fullmatch(text) or abs(offset := float(text.replace(",", "."))) > MAX_WEIGHT**2:
+        raise InputError(f"its ObjectiveOffset must be a number; got {text[:20]!r}", "path")
+    return offset
 
 
-def _terms(
-    lines: Iterator[_Line], header: _Line, size: int, count: int, first: int
-) -> tuple[Tensor, Tensor]:
-    """Pairs [count, 2] numbered from 0, and their weights [count] in float64."""
-    ends, weights = array("q"), array("d")
-    for line in lines:
-        if len(line.fields) != 3:
-            raise line.fault(f"expected 'i j weight'; got {' '.join(line.fields)[:40]!r}")
-        if len(weights) == count:
-            raise line.fault(f"one term more than the {count:,} that line {header.number} promises")
-        ends.extend(line.whole(end, "an index", first, first + size - 1) for end in (0, 1))
-        weights.append(line.weight())
-    if len(weights) < count:
-        raise header.fault(f"it promises {count:,} terms, but only {len(weights):,} follow")
-    pairs = np.array(ends, np.int64).reshape(-1, 2) - first
-    return torch.from_numpy(pairs), torch.from_numpy(np.array(weights, np.float64))
+def _kind(listing: Listing, problem: Reading, head: str, name: str) -> Kind:
+    """What the user says, then what the file says, then what its diagonal shows."""
+    form, weights, vartype = listing.form, listing.weights, VARTYPE.search(head)
+    if vartype and problem != "maxcut":
+        return "ising" if vartype[1].upper() == "SPIN" else "qubo"
+    if problem != "auto":
+        return problem
+    if form in (Form.QBSOLV, Form.OR_LIBRARY) or OFFSET.search(head):
+        return "qubo"
+    if form == Form.DIMACS or weights is None:
+        return "maxcut"
+    diagonal = weights[listing.pairs[:, 0] == listing.pairs[:, 1]].any()
+    signed = (weights < 0).any()
+    words = f"{Path(name).suffix} {head}"
+    advice = "set problem to maxcut or qubo"
+    if form == Form.LIST and (name.lower().endswith(".coo") or DIMOD_TERM.match(head)):
+        doubt = "it looks like dimod's COO, but has no vartype"
+        advice += ", or for spins begin it with '# vartype=SPIN'"
+    elif diagonal:
+        if signed or form == Form.COUNTED:
+            return "qubo"
+        doubt = "its diagonal suggests a QUBO, but with no weight below 0 it may be a graph"
+    elif (hint := QUBO_WORDS.search(words)) and "cut" not in words.lower():
+        doubt = f"it has no diagonal, like a graph, but {hint[0]!r} suggests otherwise"
+    elif form == Form.MATRIX and signed:
+        doubt = "a signed matrix with no diagonal may be a graph or a QUBO"
+    else:
+        return "maxcut"
+    raise InputError(f"{doubt}; {advice}", "problem", ["maxcut", "qubo"])
 
 
-def resembles_problem(start: str) -> bool:
-    """Whether a file that starts so has a header, and then lines of 'i j weight'."""
-    lines = _lines(start, "")
-    try:
-        header = _header(lines, "")
-    except InputError:
-        return False
-    terms = [len(line.fields) == 3 and line.fields[0].isdecimal() for line in lines]
-    numbers = sum(field.isdecimal() for field in header.fields)
-    return header.fields[0].lower() == "p" or (numbers == 2 and 2 * sum(terms) > len(terms))
+def _problem(listing: Listing, kind: Kind, maximise: bool, offset: float, origin: str) -> Problem:
+    pairs, left_out = listing.pairs, listing.left_out
+    weights = np.ones(len(pairs)) if listing.weights is None else listing.weights
+    apart = pairs[:, 0] != pairs[:, 1]
+    diagonal = len(pairs) - int(apart.sum())
+    if kind == "maxcut":
+        pairs, weights, rule = _edges(pairs[apart], weights[apart], listing.weights is not None)
+        left_out += (f"{diagonal:,} on the diagonal, which no cut crosses",) * bool(diagonal)
+        sizes = f"{len(listing.variables):,} nodes, {len(pairs):,} edges"
+    else:
+        weights = np.where(apart & listing.triangle, 2 * weights, weights)
+        rule = "each counts twice, as in x'Qx" if listing.triangle else "each counts once"
+        sizes = f"{len(listing.variables):,} variables, {diagonal:,} linear and "
+        sizes += f"{len(pairs) - diagonal:,} quadratic terms"
+    if len(pairs) > MAX_TERMS + MAX_BITS:
+        raise InputError(f"it has more than the limit of {MAX_TERMS:,} terms", "path")
+    maximised = maximise or kind == "maxcut" or listing.form == Form.OR_LIBRARY
+    understood = {
+        "Read as": f"{listing.form}, in {origin}" if origin else str(listing.form),
+        "Taken as": f"{NAMES[kind]}, {'maximised' if maximised else 'minimised'}",
+        "Size": sizes,
+        "Off the diagonal": rule,
+        "Offset": repr(offset).removesuffix(".0") if offset else "",
+        "Bits": BITS[kind].format(variables_as_text(listing.variables, 3)),
+        "Left out": "; ".join(left_out),
+    }
+    objective = Objective(kind, listing.variables, pairs, weights, offset)
+    return Problem(objective, -1 if maximised else 1, {k: v for k, v in understood.items() if v})
 
 
-def read_problem(path: str, maximise: bool = False) -> Problem:
-    """A cut is always maximised; a QUBO is minimised unless `maximise`. On the CPU."""
-    lines = _lines(read_text(path, "path"), Path(path).name)
-    header = _header(lines, Path(path).name)
-    if header.fields[0].lower() == "p":
-        if len(header.fields) != 6:
-            raise header.fault("expected 'p qubo topology size linear quadratic'")
-        size = header.whole(3, "the size", 1, MAX_VARIABLES)
-        linear = header.whole(4, "the number of linear terms", 0, size)
-        count = linear + header.whole(5, "the number of quadratic terms", 0, MAX_TERMS)
-        return _qubo(size, *_terms(lines, header, size, count, 0), -1 if maximise else 1)
-    # Some copies of the G-set have a stray letter after the two numbers.
-    if len(header.fields) < 2 or any(field[-1].isdigit() for field in header.fields[2:]):
-        raise header.fault("expected the header 'nodes edges', or 'p qubo' for a QUBO")
-    size = header.whole(0, "the number of nodes", 1, MAX_VARIABLES)
-    count = header.whole(1, "the number of edges", 0, MAX_TERMS)
-    return _max_cut(size, *_terms(lines, header, size, count, 1))
+def _edges(pairs: Integers, weights: Floats, weighted: bool) -> tuple[Integers, Floats, str]:
+    """Without those that only say an edge again."""
+    if mirrored(pairs, weights):
+        once = pairs[:, 0] < pairs[:, 1]
+        return pairs[once], weights[once], "an edge, listed both ways, counts once"
+    keys = np.sort(np.minimum(*pairs.T) * MAX_BITS + np.maximum(*pairs.T))
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    if not (repeats := len(pairs) - len(keys)):
+        return pairs, weights, "each is one edge" + ", of weight 1" * (not weighted)
+    if weighted:
+        return pairs, weights, f"each is one edge; {repeats:,} repeated add up"
+    pairs = np.column_stack(np.divmod(keys, MAX_BITS))
+    return pairs, weights[: len(pairs)], f"each is one edge; {repeats:,} repeated count once"
 
 
-def _max_cut(size: int, pairs: Tensor, weights: Tensor) -> Problem:
-    apart = pairs[:, 0] != pairs[:, 1]  # A loop is never cut.
-    couplings = weights[apart] / 2
-    fields = torch.zeros(size, device=CPU)
-    problem = Problem(pairs[apart], couplings.float(), fields, -float(couplings.sum()))
-    problem.objective, problem.sign = "cut", -1
-    return problem
-
-
-def _qubo(size: int, pairs: Tensor, weights: Tensor, sign: int) -> Problem:
-    """b_i b_j = (1 - s_i - s_j + s_i s_j) / 4, which also holds for i = j, where s_i s_j = 1."""
-    quarters, apart = sign * weights / 4, pairs[:, 0] != pairs[:, 1]
-    fields = quarters.new_zeros(size).index_add(0, pairs.flatten(), -quarters.repeat_interleave(2))
-    offset = float(quarters.sum() + quarters[~apart].sum())
-    problem = Problem(pairs[apart], quarters[apart].float(), fields.float(), offset)
-    problem.objective, problem.sign = "value", sign
-    return problem
+def variables_as_text(variables: Sequence[int | str], most: int = MAX_BITS) -> str:
+    """In the order of the bits."""
+    if isinstance(variables, range):
+        return f"{variables[0]} to {variables[-1]}"
+    return ", ".join(map(str, variables[:most])) + ", …" * (len(variables) > most)

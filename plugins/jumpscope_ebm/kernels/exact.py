@@ -9,7 +9,7 @@ from torch import Tensor
 from jumpscope.kit.draws import Draws
 from jumpscope_ebm.energies.base import Energy, precise
 from jumpscope_ebm.energies.spins import Bernoulli
-from jumpscope_ebm.enumeration import Spectrum, bitstrings, require_few_bits
+from jumpscope_ebm.enumeration import Spectrum, bitstrings, require_enumerable
 from jumpscope_ebm.kernels.base import Kernel, Tuning
 from jumpscope_ebm.kernels.records import Betas, Chains, Trajectory
 
@@ -22,7 +22,7 @@ class Exact(Kernel):
     def __init__(self, energy: Energy, draws: Draws, tuning: Tuning | None = None) -> None:
         super().__init__(energy, draws, tuning)
         if not isinstance(energy, Bernoulli):
-            require_few_bits(energy.bits, "sampler", "; use a smaller size or another sampler")
+            require_enumerable(energy, "sampler", "; use a smaller size or another sampler")
         self._cumulative: tuple[float, Tensor] | None = None
 
     @cached_property

@@ -22,7 +22,7 @@ from jumpscope_ebm.kernels.base import MultiStepKernel
 from jumpscope_ebm.kernels.records import Chains, Trajectory, probes, running_total
 
 TABLE_ENTRIES = 2**23
-"""A graph whose table of neighbours would be larger than this goes through autograd."""
+"""A graph whose table of neighbours would be larger than this is measured afresh at each step."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,9 @@ class GraphWalker(Walker):
         touched = rows_as_columns(self._neighbours, site)
         places = touched + self._row_starts
         spins, before = self._flat_spins[places], self._flat_energies[places]
-        spin, change = spins[0], before[0]
+        # Fetched again, since views would keep every step's whole neighbourhoods in memory.
+        own = places[0]
+        spin, change = self._flat_spins[own], self._flat_energies[own]
         after = before + rows_as_columns(self._couplings, site) * spins * (4 * spin)
         after[0] = -change
         self._peeked = site, spin, change, places, before, after
@@ -113,13 +115,14 @@ class GraphWalker(Walker):
 
 
 class TaylorWalker(Walker):
-    """Flip energies from the gradient at the proposed state, unless `gradients` is off."""
+    """Flip energies afresh at the proposed state, unless they need `gradients` that are off."""
 
     def __init__(self, kernel: MultiStepKernel, chains: Chains, gradients: bool) -> None:
         super().__init__(kernel, chains)
         self._energy: Energy = kernel.energy
-        self._gradients = gradients
-        self._current = self._energy((1 - self.spins) / 2)
+        self._measure = kernel.measure if gradients or kernel.graph else None
+        bits = (1 - self.spins) / 2
+        self._current = kernel.measure(bits)[0] if kernel.graph else self._energy(bits)
         self.reach = self._energy.bits
         self._sites = torch.arange(self.reach, device=self.spins.device)
 
@@ -127,8 +130,8 @@ class TaylorWalker(Walker):
         place = column(site)
         spin = self.spins.gather(1, place)
         bits = (1 - self.spins.scatter(1, place, -spin)) / 2
-        if self._gradients:
-            energy, flip_energies = self._energy.taylor(bits)
+        if self._measure:
+            energy, flip_energies = self._measure(bits)
         else:
             energy, flip_energies = self._energy(bits), self.flip_energies
         change = as_array(energy - self._current)
@@ -149,12 +152,16 @@ def column(by_chain: Array) -> Tensor:
     return as_tensor(by_chain)[:, None]
 
 
+def has_table(graph: Graph) -> bool:
+    return graph.topology.sites * graph.topology.reach <= TABLE_ENTRIES
+
+
 @contextmanager
 def walker(kernel: MultiStepKernel, chains: Chains, gradients: bool = True) -> Iterator[Walker]:
     graph = kernel.graph
     # The odds of a very steep flip overflow to infinity, which still compares rightly.
     with np.errstate(over="ignore"):
-        if graph and graph.topology.sites * graph.topology.reach <= TABLE_ENTRIES:
+        if graph and has_table(graph):
             with torch.inference_mode():  # It makes each of torch's calls cheaper.
                 yield GraphWalker(kernel, chains, graph)
         else:

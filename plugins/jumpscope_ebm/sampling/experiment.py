@@ -11,17 +11,20 @@ from typing import Any
 from jumpscope.api import Experiment, Explanation, InputError, Selection, Shown
 from jumpscope_ebm.diagnostics import Floats, arviz
 from jumpscope_ebm.display.pictures import as_text
+from jumpscope_ebm.energies.problem import Problem
 from jumpscope_ebm.energies.spins import Bernoulli
-from jumpscope_ebm.files.problems import resembles_problem
+from jumpscope_ebm.files.problems import variables_as_text
+from jumpscope_ebm.files.signatures import resembles_problem
 from jumpscope_ebm.kernels.base import REFRESH, Tuning
 from jumpscope_ebm.kernels.exact import Exact
 from jumpscope_ebm.kernels.records import COUNTED_BITS, Chains
+from jumpscope_ebm.limits import affordable_chains
 from jumpscope_ebm.sampling import explanation, figures, layout
 from jumpscope_ebm.sampling.focus import STAGES, Focus
 from jumpscope_ebm.sampling.params import COMPARISONS, PRESETS, PROPOSING, SWEEPS, SampleParams
 from jumpscope_ebm.sampling.schedule import Schedule
 from jumpscope_ebm.sampling.walk import NEVER, Forced, Regime, Walk
-from jumpscope_ebm.settings import MAX_STATE, EnergyParams, require_room
+from jumpscope_ebm.settings import EnergyParams
 from jumpscope_ebm.slots import load_energy, make_kernel
 
 SECONDS_A_RUN = 40
@@ -53,12 +56,13 @@ class Sample(Experiment[SampleParams, Walk]):
         params = self.params
         self.truth = load_energy(self.chosen["energy"], params, self.device)
         self.energy = self.truth.energy
-        usual = min(64 if self.energy.problem else 16, MAX_STATE // self.energy.bits)
-        self.chains = params.chains or usual
-        require_room(self.chains, self.energy.bits)
+        if isinstance(self.energy, Problem):
+            self.unrounded = figures.UNROUNDED  # type: ignore[misc]
         proposes = params.sampler in PROPOSING
         tuning = Tuning(params.corrected or not proposes, params.laziness, params.step_size)
         self.kernel = make_kernel(self.chosen["sampler"], self.energy, self.draws, tuning)
+        usual = 64 if self.energy.problem else 16
+        self.chains = affordable_chains(self.kernel, params.chains, usual)
         if isinstance(self.kernel, Exact) and not isinstance(self.energy, Bernoulli):
             self.kernel.spectrum = self.truth.spectrum
         self.schedule = Schedule.of(params, self.kernel)
@@ -156,6 +160,15 @@ class Sample(Experiment[SampleParams, Walk]):
 
     def samples(self, state: Walk) -> list[str]:
         return as_text(state.chains.bits)
+
+    def understood(self) -> Mapping[str, str]:
+        return self.energy.understood
+
+    def findings(self, state: Walk) -> Mapping[str, str]:
+        if not isinstance(self.energy, Problem):
+            return {}
+        (best,) = as_text(self._focus(state, {}).best[0][None])
+        return {"best_state": best, "variables": variables_as_text(self.energy.objective.variables)}
 
     def report(self, state: Walk) -> dict[str, float]:
         found = figures.report(self._focus(state, {}), self.law)

@@ -7,12 +7,12 @@ from torch import Tensor
 
 from jumpscope.api import Notice, Table
 from jumpscope_ebm.diagnostics import Floats
-from jumpscope_ebm.display.numerals import give_or_take, signed
-from jumpscope_ebm.files.problems import Problem
+from jumpscope_ebm.display.numerals import give_or_take, in_full, signed
+from jumpscope_ebm.energies.problem import Problem
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.matrices import MATRIX_BITS, Mixing, mixing
 from jumpscope_ebm.sampling.focus import Focus
-from jumpscope_ebm.sampling.tally import ENERGY, total_variation
+from jumpscope_ebm.sampling.tally import total_variation
 
 QUANTITIES = "energy", "magnetisation"
 FAR_APART = 2.0
@@ -27,6 +27,8 @@ HEADLINES = {
     "ess": "effective size",
     "distance": "TV distance",
 }
+UNROUNDED = "best_cut", "best_value", "min_energy"
+"""The figures that are exact for a problem from a file."""
 COUNTED = (
     "mean_energy_error",
     "magnetisation_error",
@@ -49,7 +51,7 @@ def report(focus: Focus, law: Floats | None) -> dict[str, float]:
     """NaN for what does not apply. R-hat and ESS are the worse of the two quantities'."""
     walk, (energy, magnetisation) = focus.walk, focus.estimates
     tally, exact = walk.tally, focus.exact
-    lowest = walk.lowest.exact_energy if walk.lowest else float(focus.now[ENERGY].min())
+    _, lowest = focus.best
     found = {
         "mean_energy": energy.mean,
         "mean_energy_error": energy.error,
@@ -69,7 +71,7 @@ def report(focus: Focus, law: Floats | None) -> dict[str, float]:
     if not tally.transitions:
         found |= dict.fromkeys(COUNTED, math.nan)
     if isinstance(focus.energy, Problem):
-        found[f"best_{focus.energy.objective}"] = focus.energy.sign * lowest
+        found[f"best_{focus.energy.figure}"] = focus.energy.sign * lowest + 0.0
     if law is not None and tally.visits is not None:
         found["distance"] = total_variation(tally.visits, law)
     if known := transition_matrix(focus.kernel, focus.beta):
@@ -84,6 +86,8 @@ def table(focus: Focus, law: Floats | None) -> Table:
         for name, key in zip(QUANTITIES, ("mean_energy", "magnetisation"), strict=True)
     ]
     names = {
+        "best_cut": "best cut",
+        "best_value": "best value",
         "min_energy": "lowest energy",
         "acceptance": "acceptance",
         "flips_per_move": "flips a move",
@@ -93,7 +97,12 @@ def table(focus: Focus, law: Floats | None) -> Table:
         "spectral_gap": "spectral gap",
     }
     known = {key: value for key, value in found.items() if not math.isnan(value)}
-    rows += [[name, signed(known[key], 4), ""] for key, name in names.items() if key in known]
+    exact = UNROUNDED if isinstance(focus.energy, Problem) else ()
+    rows += [
+        [name, in_full(known[key]) if key in exact else signed(known[key], 4), ""]
+        for key, name in names.items()
+        if key in known
+    ]
     return Table(["", "chains", "exact"], rows)
 
 

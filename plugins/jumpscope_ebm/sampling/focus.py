@@ -16,6 +16,7 @@ from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.exact import Exact
 from jumpscope_ebm.kernels.records import Move, fetch
 from jumpscope_ebm.sampling.schedule import Schedule
+from jumpscope_ebm.sampling.tally import ENERGY
 from jumpscope_ebm.sampling.walk import Walk
 from jumpscope_ebm.truth import Truth
 
@@ -93,6 +94,14 @@ class Focus:
         """The bits [few, n] of as many chains as can be drawn."""
         _, (_, bits) = self._on_host
         return bits
+
+    @cached_property
+    def best(self) -> tuple[Tensor, float]:
+        """The lowest state [n] that any chain has reached, or starts at, and its true energy."""
+        if lowest := self.walk.lowest:
+            return lowest.bits, lowest.exact_energy
+        bits = self.walk.chains.bits[int(self.now[ENERGY].argmin())]
+        return bits, self.energy.true_energy(bits)
 
     @property
     def had_time(self) -> bool:

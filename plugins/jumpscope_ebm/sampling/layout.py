@@ -7,8 +7,9 @@ from itertools import combinations
 
 from jumpscope.api import Panel, Shown
 from jumpscope_ebm.diagnostics import Floats
-from jumpscope_ebm.display.numerals import signed
-from jumpscope_ebm.files.problems import Problem
+from jumpscope_ebm.display.numerals import in_full, signed
+from jumpscope_ebm.display.reading import PROBLEM, reading
+from jumpscope_ebm.energies.problem import Problem
 from jumpscope_ebm.kernels.matrices import MATRIX_BITS
 from jumpscope_ebm.sampling import explanation, few_bits, figures, moves, traces
 from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, REVERSE, STAGES, Focus
@@ -19,7 +20,7 @@ CHAINS, ENERGIES, MAGNETISATIONS = "Chains", "Energy", "Magnetisation"
 HISTOGRAM, LOWEST, TAYLOR = "Energy histogram", "Lowest state", "Taylor against true"
 BY_STEP, BY_COST = "Error by step", "Error by cost"
 LAW, BOLTZMANN, DISTANCE = "Probabilities", "Energy to probability", "Distance to the truth"
-MATRIX, WEIGHTS = "Transition matrix", "Weights"
+MATRIX, WEIGHTS, SOLUTION = "Transition matrix", "Weights", "Solution"
 EDITED_WEIGHTS = 16
 
 
@@ -39,6 +40,8 @@ def _first(focus: Focus, params: SampleParams, few: bool, editable: bool) -> lis
         return [CHAINS, *STAGES, ENERGIES]
     if params.race:
         return [CHAINS, BY_STEP, BY_COST, ENERGIES]
+    if isinstance(focus.energy, Problem):
+        return [PROBLEM, SOLUTION, CHAINS, LOWEST, ENERGIES]
     if focus.schedule.anneals:
         return [CHAINS, LOWEST, ENERGIES, HISTOGRAM]
     if not few:
@@ -79,6 +82,10 @@ def _panels(focus: Focus, params: SampleParams, law: Floats | None) -> Iterator[
         yield Panel("Latest flips", partial(moves.latest_flips, focus), "Click one to ask why.")
     if focus.schedule.anneals or focus.energy.problem:
         yield Panel(LOWEST, partial(moves.lowest, focus), _best(focus))
+    yield from reading(focus.energy)
+    if isinstance(problem := focus.energy, Problem):
+        caption = "The best state. Right-click to copy it."
+        yield Panel(SOLUTION, partial(moves.solution, focus, problem), caption, width=0.8)
     yield Panel(BY_STEP, partial(traces.error, focus, False), "One chain's typical error.")
     yield Panel(BY_COST, partial(traces.error, focus, True), "A gradient costs two evaluations.")
     if law is not None:
@@ -102,5 +109,5 @@ def _best(focus: Focus) -> str:
     if lowest is None:
         return "The best that any chain has seen."
     if isinstance(energy, Problem):
-        return f"The best {energy.objective} so far is {signed(energy.sign * lowest.energy, 6)}."
+        return f"The best {energy.figure} so far is {in_full(energy.sign * lowest.exact_energy)}."
     return f"The lowest energy so far is {signed(lowest.energy, 6)}."

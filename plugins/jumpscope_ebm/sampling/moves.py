@@ -7,10 +7,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from jumpscope.api import Axis, Bars, Colour, Images, Lines, Message, Plot, Rule, Scatter, View
+from jumpscope.api import (
+    Axis,
+    Bars,
+    Colour,
+    Images,
+    Lines,
+    Message,
+    Plot,
+    Rule,
+    Scatter,
+    Table,
+    View,
+)
 from jumpscope.kit.arrays import to_host
 from jumpscope.kit.draws import Draws
 from jumpscope_ebm.display.pictures import as_pictures, first_few
+from jumpscope_ebm.energies.problem import Problem
 from jumpscope_ebm.kernels.records import Move
 from jumpscope_ebm.partition import uniform_bits
 from jumpscope_ebm.sampling.focus import ACCEPTANCE, GRADIENT, PROPOSAL, STAGES, Focus
@@ -132,3 +145,12 @@ def lowest(focus: Focus) -> View:
     if focus.walk.lowest is None:
         return Message("The chains have not moved yet.")
     return Images(first_few(focus.walk.lowest.bits[None], focus.energy.shape), label="bit")
+
+
+def solution(focus: Focus, problem: Problem) -> Table:
+    """The best state, by the file's own names for its variables."""
+    kind, bits = problem.objective.kind, focus.best[0].int()
+    columns = {"maxcut": ["node", "side"], "qubo": ["variable", "value"]}
+    values = (1 - 2 * bits if kind == "ising" else bits).tolist()
+    rows = list(zip(map(str, problem.objective.variables), values, strict=True))
+    return Table(columns.get(kind, ["variable", "spin"]), rows)

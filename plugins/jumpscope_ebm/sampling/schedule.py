@@ -5,13 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from jumpscope.kit.draws import Draws
+from jumpscope_ebm.energies.base import precise
 from jumpscope_ebm.kernels.base import Kernel
 from jumpscope_ebm.kernels.exact import Exact
-from jumpscope_ebm.partition import flip_scale, uniform_bits
+from jumpscope_ebm.kernels.records import Chains
+from jumpscope_ebm.partition import best_kernel, flip_scale, uniform_bits
 from jumpscope_ebm.sampling.params import SampleParams
 
 HOT, COLD = 1.5, 40.0
 """A problem is annealed between these, over the typical size of a flip's energy."""
+FROZEN = 5.0
+"""It also gets as cold as this, over the cost of the cheaper flips out of a local minimum."""
 LEVELS = 500
 """Beta changes at most this often, since each change makes GWG weigh every site afresh."""
 
@@ -34,7 +38,7 @@ class Schedule:
         if first is None and energy.problem:
             scale = problem_scale(kernel)
             first = HOT / scale
-            last = COLD / scale if last is None else last
+            last = _cold_enough(kernel, scale) if last is None else last
         first = energy.usual_beta if first is None else first
         last = first if last is None else last
         burn_in = params.burn_in
@@ -74,3 +78,13 @@ def problem_scale(kernel: Kernel) -> float:
     """The typical size of a flip's energy, the same for every seed."""
     bits = uniform_bits(kernel.energy, Draws(0, kernel.draws.device), 16, "scale")
     return flip_scale(kernel, bits)
+
+
+def _cold_enough(kernel: Kernel, scale: float) -> float:
+    """Penalties make flips at random states far dearer than those that matter near a solution."""
+    energy, draws = kernel.energy, Draws(0, kernel.draws.device)
+    start = Chains(uniform_bits(energy, draws, 4, "quench").bool())
+    *_, (quenched, _) = best_kernel(energy, draws).run(start, [1e12 / scale] * 8)
+    costs = precise(kernel.measure(quenched.bits.to(energy.dtype))[1]).numpy()
+    costs = costs[costs > 1e-12 * scale]
+    return max(COLD / scale, FROZEN / float(np.quantile(costs, 0.1)) if len(costs) else 0)

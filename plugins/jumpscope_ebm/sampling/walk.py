@@ -46,7 +46,7 @@ class Lowest:
     @cached_property
     def exact_energy(self) -> float:
         """Evaluated afresh, free of the rounding in running totals."""
-        return float(self.kernel.measure(self.bits[None].to(self.kernel.energy.dtype))[0])
+        return self.kernel.energy.true_energy(self.bits)
 
 
 @dataclass(frozen=True)

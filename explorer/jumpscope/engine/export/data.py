@@ -51,8 +51,8 @@ def python(darkroom: Darkroom, scene: Scene) -> Task[str]:
 
 
 def _report(run: "Run") -> Rows:
-    figures = run.experiment.report(run.state)
-    return ("figure", "value"), [(name, float(value)) for name, value in figures.items()]
+    figures = {name: float(value) for name, value in run.experiment.report(run.state).items()}
+    return ("figure", "value"), [*figures.items(), *run.experiment.findings(run.state).items()]
 
 
 def _samples(darkroom: Darkroom, scene: Scene, kind: str) -> Task[str]:

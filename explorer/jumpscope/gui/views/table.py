@@ -17,6 +17,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from jumpscope.api import Message, Table
+from jumpscope.engine.overlay import Unrounded
 from jumpscope.gui.theme import SMALL, Theme
 from jumpscope.gui.views.base import ViewWidget, number
 from jumpscope.gui.views.canvas import LEFT, RIGHT
@@ -31,6 +32,8 @@ TIGHT_ROW, EASY_ROW, LOOSE_ROW = 17, 24, 28
 
 
 def _text(cell: str | float, digits: int = 4) -> str:
+    if isinstance(cell, Unrounded) and math.isfinite(cell):
+        return f"{cell:,}".removesuffix(".0").replace("-", "−")
     return cell if isinstance(cell, str) else number(cell, digits)
 
 

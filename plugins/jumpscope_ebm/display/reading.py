@@ -1,0 +1,14 @@
+"""The panel that says how a file was taken."""
+
+from collections.abc import Iterator
+
+from jumpscope.api import Panel, Table
+from jumpscope_ebm.energies.base import Energy
+
+PROBLEM = "Problem"
+
+
+def reading(energy: Energy) -> Iterator[Panel]:
+    if energy.understood:
+        table = Table(["", ""], [list(fact) for fact in energy.understood.items()])
+        yield Panel(PROBLEM, table, "What was understood of the file.", width=2.0)

@@ -1,0 +1,91 @@
+"""Tells from how a file begins whether it holds a problem, in a format that is read or not."""
+
+import re
+
+import numpy as np
+
+from jumpscope import InputError
+from jumpscope_ebm.files import listings
+from jumpscope_ebm.files.fields import PROBLEM_LINE, Lines, split_lines
+
+VARTYPE = re.compile(r"[#%]\W*vartype\W+(SPIN|BINARY)", re.I)
+FOREIGN = {
+    "a CNF formula": r"^p\s+w?cnf\b",
+    "an LP file": r"^ *(min|max)(imi[sz]e|imum)?( *\n(.*\n)+? *(subject to|s\.?t\.?|end) *$|:.*;)",
+    "an MPS file": r"^ROWS *\n +[NLGE] ",
+    "an OPB file": r"^\* #variable=",
+    "GML": r"^ *graph\s*\[",
+    "GraphML": r"<graphml\b",
+    "GEXF": r"<gexf\b",
+    "a Graphviz file": r"^(strict )?(di)?graph\b.{0,80}\{",
+    "a Pajek network": r"^\*vertices\s+\d",
+    "a TSPLIB instance": r"^(EDGE_WEIGHT_TYPE *:|NODE_COORD_SECTION)",
+    "a QPLIB instance": r"^QPLIB_\d",
+    "dimod's BQM JSON": r'"(BinaryQuadraticModel|linear_biases|linear_terms|quadratic_biases)"',
+    "a graph in JSON": r'\A\s*\{\s*"(directed|multigraph|nodes)" *:',
+}
+
+
+def foreign_format(head: str) -> str | None:
+    return next(
+        (name for name, sign in FOREIGN.items() if re.search(sign, head, re.I | re.M)), None
+    )
+
+
+def resembles_problem(head: str) -> bool:
+    """Rows of bits or spins do not, unless they are a graph's adjacency matrix."""
+    if foreign_format(head) or any(
+        s.search(head) for s in (PROBLEM_LINE, VARTYPE, listings.BANNER)
+    ):
+        return True
+    try:
+        lines = split_lines(head)
+        if not len(lines):
+            return False
+        if listings.labelled_matrix(lines):
+            return True
+        titles, lines = listings.after_titles(lines)
+    except InputError:
+        return False
+    if len(titles) and listings.named_ends(titles.row(-1)) and lines.widths[0] <= 8:
+        return not _are_bits(lines.row(0) + lines.row(-1))
+    lines = lines[:-1] if lines.widths[-1] < lines.widths[len(lines) // 2] else lines  # cut short
+    width = int(lines.widths[-1])
+    headers = int((lines.widths[:2] < width).sum())
+    body = lines[headers:]
+    if width < 2 or 10 * (body.widths != width).sum() > len(body):
+        return False
+    body = body[body.widths == width]
+    counted = headers > 0 and listings.starts_with_counts(lines[headers - 1 :])
+    return (width <= 3 and _are_pairs(body, counted)) or (len(body) <= width and _is_matrix(body))
+
+
+def _are_bits(texts: list[str]) -> bool:
+    """Single bits or spins, or bitstrings of one length."""
+    one_length = len(set(map(len, texts))) == 1 and not "".join(texts).strip("01")
+    return one_length or all(re.fullmatch(r"[+-]?[01](\.0*)?|true|false", t, re.I) for t in texts)
+
+
+def _are_pairs(lines: Lines, counted: bool) -> bool:
+    """The two columns of a list of edges draw on the same nodes, unless it is a star."""
+    sources, targets = lines.texts((0, 1)).T.tolist()
+    if lines.widths[0] == 3 and np.isnan(lines.floats([2])).mean() > 0.5:
+        return False
+    if listings.has_names(lines):
+        return 5 * len(set(sources) & set(targets)) > len(set(sources)) > 2
+    ends = lines.floats((0, 1))
+    if (ends % 1 > 0).any() or (ends < 0).any():
+        return False
+    star = len(set(sources)) == 1 == len(sources[0]) and ends.max() > 1
+    return counted or star or not (_are_bits(sources) or _are_bits(targets))
+
+
+def _is_matrix(lines: Lines) -> bool:
+    """By the square at its top left, since the rest may be cut off."""
+    square = lines.floats(range(len(lines)))
+    if len(square) < 2 or np.isnan(square).any():
+        return False
+    symmetric = bool((square == square.T).all())
+    if np.isin(square, (-1, 0, 1)).all():
+        return len(square) > 3 and symmetric and bool(square.any()) and not square.diagonal().any()
+    return symmetric or not np.tril(square, -1).any() or len(lines) == lines.widths[0]

@@ -21,8 +21,9 @@ SEQUENCES = 32
 def estimates_every_ratio(rule: Rule) -> str:
     """Also says how far the rule is from the true ratios. To approximate them is no fault."""
     data = load_model("synthetic", CPU).data
+    assert data.law is not None
     networks, draws = Networks.true(data.law, data.targets["gc"]), Draws(0, CPU)
-    shape = SEQUENCES, data.law.length
+    shape = SEQUENCES, data.length
     masked = draws.uniform("masks", 0, *shape) < 0.75
     tokens = draws.integers("bases", 0, len(BASES), *shape).masked_fill(masked, MASK)
     log_d, truth = networks.log_denoiser(tokens), networks.log_h_ratios(tokens)

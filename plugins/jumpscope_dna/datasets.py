@@ -22,13 +22,14 @@ HELD_OUT_SHARE = 0.1
 TRAINING, HELD_OUT, UNUSED = range(3)
 """The sides of a split."""
 MAX_BASES = 2**23
-"""The most of a user's data that a model learns from, and carries in its file."""
+"""The most of a user's data that a model learns from."""
 
 
 @dataclass(frozen=True)
 class Account:
     """As plain text: what was `read` from a user's file, and the `use` that is made of it."""
 
+    records: int
     read: Sequence[tuple[str, str]]
     use: Sequence[tuple[str, str]]
     cautions: Sequence[str]
@@ -36,9 +37,13 @@ class Account:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`split` gives the training and held-out sequences. `motif` is the one that reports count."""
+    """`split` gives the training and held-out sequences. `motif` is the one that reports count.
 
-    law: Law
+    A model that was handed out has no sequences, and so no `law`.
+    """
+
+    length: int
+    law: Law | None
     targets: Mapping[str, Target]
     motif: str
     about: str
@@ -61,8 +66,8 @@ def finite(
 ) -> Dataset:
     """A user's `sequences` [N, L] as their own law, each on one of the `sides` [N] of the split."""
     parts = sequences[sides == TRAINING], sequences[sides == HELD_OUT]
-    law = Empirical(sequences)
-    return Dataset(law, {"target": target}, motif, about, lambda: parts, sides, account)
+    length, law = sequences.shape[1], Empirical(sequences) if len(sequences) else None
+    return Dataset(length, law, {"target": target}, motif, about, lambda: parts, sides, account)
 
 
 def _synthetic(length: int = 16) -> Dataset:
@@ -77,7 +82,8 @@ def _synthetic(length: int = 16) -> Dataset:
         f"{length}-mers drawn from a known law: a GC level of 0.35, 0.5 or 0.65, equally likely, "
         "and in 60% of them the GC-neutral motif GATC at a uniformly random place."
     )
-    return Dataset(law, {"gc": HIGH_GC, "motif": MotifTarget(law.motif)}, law.motif, about, split)
+    targets: dict[str, Target] = {"gc": HIGH_GC, "motif": MotifTarget(law.motif)}
+    return Dataset(length, law, targets, law.motif, about, split)
 
 
 def _lambda(length: int = 32) -> Dataset:
@@ -92,7 +98,7 @@ def _lambda(length: int = 32) -> Dataset:
         return windows[inside & ~held], windows[inside & held]
 
     about = f"every {length}-base window of the genome of phage lambda (NCBI RefSeq NC_001416.1)."
-    return Dataset(Empirical(windows), {"gc": HIGH_GC}, "GATC", about, split)
+    return Dataset(length, Empirical(windows), {"gc": HIGH_GC}, "GATC", about, split)
 
 
 def _splice(length: int = 9) -> Dataset:
@@ -111,7 +117,7 @@ def _splice(length: int = 9) -> Dataset:
         "30,483 human splice-donor 9-mers, whose activity was measured by Wong, Kinney and Krainer "
         "(2018), as distributed with MAVE-NN (MIT licence)."
     )
-    return Dataset(Empirical(sites), {"active": active}, "GTAAG", about, split)
+    return Dataset(length, Empirical(sites), {"active": active}, "GTAAG", about, split)
 
 
 BUILT_IN: dict[str, Callable[..., Dataset]] = {

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from Bio.Data.IUPACData import ambiguous_dna_values
@@ -66,19 +67,33 @@ class MeasuredTarget:
         return np.isin(as_keys(tokens), as_keys(self.members))
 
 
+class Verdicts(NamedTuple):
+    """On held-out data a predictor passes `hits` of the `members`, and `errors` of the `others`."""
+
+    hits: int
+    members: int
+    errors: int
+    others: int
+
+    @classmethod
+    def of(cls, predictor: Predictor, held_out: Tokens, met: NDArray[np.bool_]) -> "Verdicts":
+        passed = predictor.passes(held_out)
+        return cls(*(int(group.sum()) for group in (passed & met, met, passed & ~met, ~met)))
+
+
 @dataclass(frozen=True, eq=False)
 class LabelledTarget:
     """Known for `sequences` [N, L], as `outcomes` [N]; for any other, `predictor` decides.
 
     A sampler seldom writes a long sequence that was measured, so counting all others as misses
-    would call a perfect one a failure. `held_out` [N] marks those that the predictor never saw.
+    would call a perfect one a failure.
     """
 
     label: str
     sequences: Tokens
     outcomes: NDArray[np.bool_]
-    held_out: NDArray[np.bool_]
     predictor: Predictor
+    verdicts: Verdicts
 
     @cached_property
     def _known(self) -> dict[bytes, bool]:
@@ -94,25 +109,23 @@ class LabelledTarget:
         met[predicted] = self.predictor.passes(tokens[predicted])
         return met
 
-    @cached_property
-    def _held_out_verdicts(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Whether the predictor passes each held-out sequence on the target, and each off it."""
-        passed = self.predictor.passes(self.sequences[self.held_out])
-        met = self.outcomes[self.held_out]
-        return passed[met], passed[~met]
-
     def figures(self, tokens: Tokens) -> dict[str, float]:
         """How much of `target_rate` is prediction, and how far to trust that."""
-        names = "predicted_fraction", "predictor_hit_rate", "predictor_false_rate"
-        groups = zip(names, (self._predicted(tokens), *self._held_out_verdicts), strict=True)
-        return {name: float(group.mean()) for name, group in groups if len(group)}
+        hits, members, errors, others = self.verdicts
+        shares = {
+            "predicted_fraction": (int(self._predicted(tokens).sum()), len(tokens)),
+            "predictor_hit_rate": (hits, members),
+            "predictor_false_rate": (errors, others),
+        }
+        return {name: count / total for name, (count, total) in shares.items() if total}
 
     @property
     def caveat(self) -> str:
-        hits, errors = (f"{group.sum():,} of {len(group):,}" for group in self._held_out_verdicts)
+        hits, members, errors, others = (f"{count:,}" for count in self.verdicts)
         return (
             f"New sequences were never measured, so {self.label} is a prediction. On held-out data "
-            f"the predictor accepts {hits} that meet it, and {errors} that do not."
+            f"the predictor accepts {hits} of {members} that meet it, and {errors} of {others} "
+            "that do not."
         )
 
 

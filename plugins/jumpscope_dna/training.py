@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from jumpscope_dna.diffusion import pictures
 from jumpscope_dna.diffusion.figures import Reference
 from jumpscope_dna.diffusion.guidance import Guide, exact
 from jumpscope_dna.diffusion.losses import all_losses
-from jumpscope_dna.diffusion.model import SHELF, Model, Network
+from jumpscope_dna.diffusion.model import SHELF, Model, Network, without_sequences
 from jumpscope_dna.diffusion.networks import Networks
 from jumpscope_dna.diffusion.samplers import Events
 from jumpscope_dna.own_data import formats, loading, preview, storage
@@ -34,14 +35,18 @@ PREVIEW_SAMPLES = 128
 PREVIEW_PAIRS = 2**17
 """Samples times length squared, which is what they cost, while training is still under way."""
 HELD_OUT_ROWS = 4096
+WHERE_THE_SEQUENCES_ARE = (
+    "The model file holds no sequences. They are in the .reference file beside it, which gives "
+    "the exact answer and which sampling does not need."
+)
 
 
 class TrainParams(FileParams, TrainingParams):
     data: str = param(
         "splice",
-        "The sequences to learn from: FASTA, one a line, or a table.",
+        "The sequences to learn from: FASTA or its kin, an alignment, a list or a table.",
         named=lambda: list(BUILT_IN),
-        file="Sequences (*.fa *.fasta *.fna *.fas *.txt *.csv *.tsv *.gz)",
+        file="Sequences (*)",
     )
     length: int | None = param(
         None,
@@ -76,9 +81,12 @@ class Train(Training[TrainParams, Network]):
         self._preview: tuple[object, Tokens] | None = None
         self._lowest: tuple[object, dict[str, float]] | None = None
 
-    def adopt(self, state: Progress[Network], index: int) -> Progress[Network]:
-        self.data = state.network.data  # The file may have been edited since the run began.
-        return state
+    def understood(self) -> Mapping[str, str]:
+        if not (account := self.data.account):
+            target = self.data.targets[self.data.default_target].label
+            return {"Data": f"{self.params.data}, which is built in", "Target": target}
+        caution = {"Caution": " ".join(account.cautions)} if account.cautions else {}
+        return dict([*account.read, *account.use]) | caution
 
     @cached_property
     def training(self) -> tuple[Tensor, Tensor]:
@@ -144,11 +152,18 @@ class Train(Training[TrainParams, Network]):
         return None
 
     def config(self) -> Mapping[str, Any]:
-        source = storage.packed(self.data)[0] if self.from_file else {"data": self.params.data}
-        return {**source, "length": self.data.law.length}
+        source = storage.packed(self.data).config if self.from_file else {"data": self.params.data}
+        return {**source, "length": self.data.length}
 
     def stored(self, weights: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
-        return {**weights, **storage.packed(self.data)[1]} if self.from_file else weights
+        return {**weights, **storage.packed(self.data).tensors} if self.from_file else weights
+
+    def reference(self) -> Mapping[str, Tensor]:
+        return storage.packed(self.data).reference if self.from_file else {}
+
+    @classmethod
+    def for_handing_out(cls, model: Path) -> bytes:
+        return without_sequences(model)
 
     def describe(self) -> str:
         targets = "; ".join(target.label for target in self.data.targets.values())
@@ -161,7 +176,7 @@ class Train(Training[TrainParams, Network]):
         facts = "\n".join(
             f"- {name}: {plain(fact)}" for name, fact in (*account.read, *account.use)
         )
-        notes = [*account.cautions, *self._caveats, "The model file holds the kept sequences."]
+        notes = [*account.cautions, *self._caveats, WHERE_THE_SEQUENCES_ARE]
         return f"{opening.format(plain(targets))}{facts}\n\n{plain(' '.join(notes))}"
 
     @property
@@ -176,7 +191,7 @@ class Train(Training[TrainParams, Network]):
         known = self._preview
         if known is None or known[0] is not state.best or len(known[1]) < count:
             networks = Networks.learned(self._best(state), self.data.default_target, "mlp")
-            sampler = Events(Guide(networks, exact, 1.0), self.draws, count, self.data.law.length)
+            sampler = Events(Guide(networks, exact, 1.0), self.draws, count, self.data.length)
             known = self._preview = state.best, sampler.finish().tokens.numpy(force=True)
         return known[1]
 
@@ -190,7 +205,7 @@ class Train(Training[TrainParams, Network]):
             return
         count = PREVIEW_SAMPLES
         if len(state.losses) < self.steps:
-            count = min(PREVIEW_PAIRS // self.data.law.length**2, count)
+            count = min(PREVIEW_PAIRS // self.data.length**2, count)
         tokens = self._sample(state, max(count, pictures.SAMPLES_A_PAGE))
         yield from (Notice(text, calm=True) for text in self._caveats)
         yield self.loss_panel(state, "total loss (nats)")
@@ -208,6 +223,7 @@ class Train(Training[TrainParams, Network]):
         losses, tokens = self._best_losses(state), self._sample(state)
         target = self.data.targets[self.data.default_target]
         return {
+            **({"records": self.data.account.records} if self.data.account else {}),
             "sequences": sum(map(len, self.data.split())),
             "loss": sum(losses.values()),
             **{f"{name}_loss": loss for name, loss in losses.items()},

@@ -20,7 +20,7 @@ def test_weights_come_back_as_written(tmp_path):
     [
         ({"family": "text"}, "it is a text file"),
         ({}, "not Jumpscope's"),
-        ({"family": "dna", "format_version": "2"}, "format version 2"),
+        ({"family": "dna", "format_version": "3"}, "format version 3"),
     ],
 )
 def test_the_wrong_weights_are_named(tmp_path, metadata, words):

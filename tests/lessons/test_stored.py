@@ -1,4 +1,4 @@
-"""Version 1 of every format still opens, and means what it meant."""
+"""Each version of every format still opens, and means what it meant."""
 
 import gzip
 import itertools
@@ -13,6 +13,7 @@ from jumpscope.engine.catalog import installed
 from jumpscope.engine.lessons import check_lesson, read_lesson
 from jumpscope.engine.run import Run
 from jumpscope.engine.scene import END
+from jumpscope_dna.training import Train
 
 STORED = Path(__file__).parents[1] / "stored" / "version-1"
 
@@ -59,3 +60,27 @@ def test_the_dna_weights_which_know_one_base(tmp_path):
     path.write_bytes(gzip.decompress((STORED / "dna.safetensors.gz").read_bytes()))
     found = jumpscope.run("dna.guidance", model=path, guidance="none", samples=4)
     assert found.samples == ["G" * 16] * 4
+
+
+def unzipped(version, name, folder):
+    packed = STORED.with_name(f"version-{version}") / f"{name}.gz"
+    (folder / name).write_bytes(gzip.decompress(packed.read_bytes()))
+    return folder / name
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_dna_model_of_a_users_file_with_its_exact_reference(tmp_path, version):
+    """It learned every 4-mer once, of which those that begin GT are the class "site"."""
+    path = unzipped(version, "sites.safetensors", tmp_path)
+    if version > 1:
+        unzipped(version, "sites.reference", tmp_path)
+    whole = jumpscope.run("dna.guidance", model=path, networks="true")
+    assert {sample[:2] for sample in whole.samples} == {"GT"}
+    assert whole.report["data_target_rate"] == 1 / 16
+
+    handed_out = tmp_path / "for students.safetensors"
+    handed_out.write_bytes(Train.for_handing_out(path))
+    assert b"data/sequences" not in handed_out.read_bytes()
+    own, shared = (jumpscope.run("dna.guidance", model=each) for each in (path, handed_out))
+    assert own.samples == shared.samples
+    assert own.report["predictor_hit_rate"] == shared.report["predictor_hit_rate"]

@@ -14,7 +14,7 @@ DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 MISSING = {"", "na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#value!", "#num!", "?"}
 NOTHING = "nothing"
 """What a setting that names a column is given to name none."""
-MOST_LINES, MOST_COLUMNS, MOST_CELLS = 2**23, 2**14, 2**26
+MOST_LINES, MOST_COLUMNS, MOST_CELLS = 2**24, 2**14, 2**26
 HEAD_LINES, HEAD_CHARACTERS = 500, 2**20
 LONGEST_NAME, NAMES_LISTED = 40, 8
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
@@ -49,9 +49,19 @@ class FileTable:
 
     def rows(self, comments: bool = False) -> Iterator[Row]:
         """Less blank ones and repeats of the header; and those after #, unless `comments`."""
-        for row in _split(self.lines, self.delimiter, self.first, self.field):
+        for row in _split(self.lines, self.delimiter, self.first, self.field, strict=True):
             if row[1] != self.header and (comments or not _COMMENT.match(row[1][0])):
                 yield row
+
+    def sample(self) -> list[list[str]]:
+        """Rows from all over it, as it may be sorted."""
+        lines = self.lines[self.first - 1 :: len(self.lines) // HEAD_LINES + 1]
+        rows = (cells for _, cells in _split(lines, self.delimiter, 1, self.field, strict=False))
+        return [cells for cells in rows if cells != self.header and not _COMMENT.match(cells[0])]
+
+    def is_padded(self, line: int, width: int) -> bool:
+        """Whether a short row has empty cells that bring it up to `width`, or was cut off."""
+        return self.lines[line - 1].count(self.delimiter) + 1 >= width
 
     def place(self, wanted: str, setting: str) -> int:
         """The column with this name or, failing that, this number from 1."""
@@ -85,7 +95,7 @@ class _Cut:
 
     def __init__(self, head: Sequence[str], delimiter: str, holds: Callable[[str], object]) -> None:
         self.delimiter, self._head = delimiter, head
-        self.rows = list(_split(head, delimiter))
+        self.rows = list(_split(head, delimiter, 1, None, strict=False))
         hits = [{at for at, cell in enumerate(cells) if holds(cell)} for _, cells in self.rows]
         counts = Counter(at for found in hits for at in found)
         fullest = max(counts.values(), default=0)
@@ -134,20 +144,19 @@ class _Cut:
 
 
 def _split(
-    lines: Sequence[str], delimiter: str, first: int = 1, field: str | None = None
+    lines: Sequence[str], delimiter: str, first: int, field: str | None, *, strict: bool
 ) -> Iterator[Row]:
-    """The rows that are not blank. Faults are refused only if there is a `field` to blame."""
+    """The rows that are not blank. With a `field` to blame, their width is limited."""
 
     def source() -> Iterator[str]:
         for number in range(first - 1, len(lines)):
             line = lines[number].strip(" \xa0")
             if field and len(line) > MOST_COLUMNS and _too_wide(line, delimiter):
-                cause = f"has more than the limit of {MOST_COLUMNS:,} columns"
-                raise InputError(f"line {number + 1} {cause}", field)
+                raise InputError(f"a row has more than the limit of {MOST_COLUMNS:,} cells", field)
             yield line + "\n"
 
     csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(source(), delimiter=delimiter, skipinitialspace=True, strict=bool(field))
+    reader = csv.reader(source(), delimiter=delimiter, skipinitialspace=True, strict=strict)
     start = first
     try:
         for row in reader:

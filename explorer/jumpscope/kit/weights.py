@@ -17,7 +17,8 @@ import jumpscope_assets
 from jumpscope.errors import InputError
 from jumpscope.kit.files import user_path, write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION, READABLE_VERSIONS = 2, ("1", "2")
+"""Version 1 differs only in that a DNA model may hold its training sequences."""
 SUFFIX = ".safetensors"
 
 T = TypeVar("T")
@@ -47,10 +48,10 @@ def read_weights(path: Path, family: str) -> tuple[dict[str, Any], dict[str, Ten
                     f"a {metadata['family']} file" if "family" in metadata else "not Jumpscope's"
                 )
                 raise InputError(f"{path.name} is not a {family} file: it is {found}")
-            if metadata.get("format_version") != str(FORMAT_VERSION):
+            if metadata.get("format_version") not in READABLE_VERSIONS:
                 raise InputError(
                     f"{path.name} has format version {metadata.get('format_version')}; "
-                    f"this Jumpscope reads version {FORMAT_VERSION}"
+                    f"this Jumpscope reads up to version {FORMAT_VERSION}"
                 )
             # Cloned, so that the file is not kept mapped and can be replaced.
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
@@ -73,17 +74,19 @@ def family_of(path: Path) -> str | None:
         return None
 
 
-def kept_loaded(load: Callable[[Path, torch.device], T]) -> Callable[[Path, torch.device], T]:
-    """Keep what `load` returns until its file changes."""
+def kept_loaded(
+    load: Callable[[Path, torch.device], T], beside: Callable[[Path], Path] = Path
+) -> Callable[[Path, torch.device], T]:
+    """Keep what `load` returns until its file changes, or another that lies `beside` it."""
 
     @lru_cache(maxsize=8)
-    def load_version(path: Path, device: torch.device, modified: int, size: int) -> T:
-        return load(path, device)  # The last two arguments only key the cache.
+    def load_version(path: Path, device: torch.device, *versions: tuple[int, int]) -> T:
+        return load(path, device)  # The versions only key the cache.
 
     @wraps(load)
     def load_current(path: Path, device: torch.device) -> T:
-        status = path.stat()
-        return load_version(path.absolute(), device, status.st_mtime_ns, status.st_size)
+        found = [each.stat() for each in (path, beside(path)) if each.exists()]
+        return load_version(path.absolute(), device, *((s.st_mtime_ns, s.st_size) for s in found))
 
     return load_current
 

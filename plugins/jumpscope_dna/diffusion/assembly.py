@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from jumpscope.api import InputError
 from jumpscope.kit.draws import Draws
 from jumpscope_dna.diffusion.guidance import Guide, Rule
 from jumpscope_dna.diffusion.model import Model
@@ -27,6 +28,9 @@ class Assembly:
     @classmethod
     def of(cls, params: GuidanceParams, model: Model, target: str, rule: Rule) -> "Assembly":
         learned = params.networks == "learned"
+        if model.lacks and not learned:
+            message = f"the true networks need this model's training sequences, but {model.lacks}"
+            raise InputError(message, "networks", ["learned"])
         return cls(
             model,
             target,
@@ -41,12 +45,13 @@ class Assembly:
         )
 
     def sampler(self, draws: Draws) -> Sampler:
-        law, target = self.model.data.law, self.model.data.targets[self.target]
-        learned, exact = Learned(self.model, self.target, self.classifier), Exact(law, target)
+        data, target = self.model.data, self.model.data.targets[self.target]
+        learned = Learned(self.model, self.target, self.classifier)
+        exact = Exact(data.law, target) if data.law else learned
         networks = Networks(
             learned if self.learned_denoiser else exact, learned if self.learned_h else exact
         )
-        basics = Guide(networks, self.rule, self.gamma), draws, self.count, law.length
+        basics = Guide(networks, self.rule, self.gamma), draws, self.count, data.length
         if self.method == "euler":
             return Euler(*basics, self.grid)
         return SMC(*basics, target) if self.method == "smc" else Events(*basics)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from jumpscope.api import Axis, Lines, Plot, Scatter
+from jumpscope.api import Axis, Layer, Lines, Plot, Scatter
 from jumpscope.kit.draws import Draws
 from jumpscope_dna.alphabet import MASK, Floats
 from jumpscope_dna.diffusion.denoiser import NO_LABEL
@@ -60,11 +60,15 @@ def losses(model: Model, target: str, kind: str, device: torch.device) -> dict[s
     }
 
 
-def exact_against_gradient(focus: Focus, on_data: RatioPairs) -> Plot:
+def exact_against_gradient(focus: Focus, on_data: RatioPairs | None) -> Plot:
     here = RatioPairs.at(focus.sampler.guide.networks, focus.before)
     ends = -LIMIT, LIMIT / 2
-    layers = [
-        Scatter(on_data.exact, on_data.gradient, label="half-masked data", colour="data"),
+    layers: list[Layer] = []
+    if on_data:
+        layers += [
+            Scatter(on_data.exact, on_data.gradient, label="half-masked data", colour="data")
+        ]
+    layers += [
         Lines(ends, ends, colour="truth"),
         Scatter(here.exact, here.gradient, label=f"sample {focus.sample + 1}"),
     ]

@@ -11,6 +11,7 @@ from jumpscope.api import (
     Experiment,
     Explanation,
     InputError,
+    Message,
     Notice,
     Panel,
     Selection,
@@ -51,10 +52,10 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         params = self.params
         self.model = load_model(params.model, self.device)
         data = self.model.data
-        if params.samples * data.law.length > MAX_BASES:
-            most = MAX_BASES // data.law.length
+        if params.samples * data.length > MAX_BASES:
+            most = MAX_BASES // data.length
             raise InputError(
-                f"samples must be at most {most:,} for sequences of {data.law.length} bases; "
+                f"samples must be at most {most:,} for sequences of {data.length} bases; "
                 f"got {params.samples:,}",
                 "samples",
             )
@@ -62,7 +63,7 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         self.target = data.targets[self.target_name]
         if params.target == "motif" and not isinstance(self.target, MotifTarget):
             raise InputError(f"{params.model} was not trained toward a motif", "target", ["gc"])
-        self.truth = Exact(data.law, self.target)
+        self.truth = Exact(data.law, self.target) if data.law else None
         self.assembly = Assembly.of(params, self.model, self.target_name, self.chosen["guidance"])
         self.sampler = self.assembly.sampler(self.draws)
         self.networks = self.sampler.guide.networks
@@ -110,26 +111,32 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         return replace(state, forced=reveal)
 
     @cached_property
-    def _reference(self) -> Reference:
-        return Reference.of(self.model.data, self.target_name)
+    def _reference(self) -> Reference | None:
+        return Reference.of(self.model.data, self.target_name) if self.truth else None
 
     @cached_property
-    def _ratio_pairs(self) -> diagnostics.RatioPairs:
+    def _ratio_pairs(self) -> diagnostics.RatioPairs | None:
+        if self.truth is None:
+            return None
         return diagnostics.RatioPairs.on_data(self.networks, self.model, self.device)
 
     @cached_property
-    def _losses(self) -> dict[str, float]:
-        return diagnostics.losses(self.model, self.target_name, self.params.classifier, self.device)
+    def _figures_on_data(self) -> dict[str, float]:
+        truth, pairs, classifier = self._reference, self._ratio_pairs, self.params.classifier
+        if truth is None or pairs is None:
+            return {}
+        return {
+            **{f"exact_{name}": value for name, value in truth.conditional.figures.items()},
+            **{f"data_{name}": value for name, value in truth.data.figures.items()},
+            "log_ratio_gap": pairs.gap,
+            **diagnostics.losses(self.model, self.target_name, classifier, self.device),
+        }
 
     def report(self, state: Paths) -> dict[str, float]:
-        truth = self._reference
         return {
             **measure(state.tokens.numpy(force=True), self.model.data.motif, self.target),
             **(particle_panels.figures(state) if isinstance(state, Particles) else {}),
-            **{f"exact_{name}": value for name, value in truth.conditional.figures.items()},
-            **{f"data_{name}": value for name, value in truth.data.figures.items()},
-            "log_ratio_gap": self._ratio_pairs.gap,
-            **self._losses,
+            **self._figures_on_data,
             "network_calls": state.calls,
         }
 
@@ -147,7 +154,9 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         guided, weighted = self.params.guidance != "none", isinstance(state, Particles)
         tokens, truth, aim = focus.tokens, self._reference, self.target.label
         # A logo says something only where the target favours some letters at some places.
-        patterned = np.ptp(truth.conditional.letters, axis=0).max() > 0.25
+        patterned = truth is not None and np.ptp(truth.conditional.letters, axis=0).max() > 0.25
+        if lacks := self.model.lacks:
+            yield Notice(f"No exact answer is shown for this model, since {lacks}.", calm=True)
         if isinstance(self.target, LabelledTarget) and self.params.networks == "learned":
             yield Notice(self.target.caveat, calm=True)
         yield panels.guided_rate(focus, self.params.gamma, guided)
@@ -204,7 +213,9 @@ class Guidance(Experiment[GuidanceParams, Paths]):
         )
         yield Panel(
             "Where the error comes from",
-            Work(lambda: error_split(self.assembly, truth, self.draws)),
+            Work(lambda: error_split(self.assembly, truth, self.draws))
+            if truth
+            else Message(f"This needs the exact answer, but {lacks}."),
             "From the exact sampler to yours, swapping in one approximation at a time.",
             width=2,
             extra=True,

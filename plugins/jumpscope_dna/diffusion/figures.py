@@ -76,6 +76,7 @@ class Reference:
     @lru_cache(maxsize=16)
     def of(data: Dataset, target_name: str) -> "Reference":
         law, target = data.law, data.targets[target_name]
+        assert law is not None
         target_mass = law.gc_motif_law(data.motif, target).sum()
 
         def summary(given: Target | None) -> Summary:

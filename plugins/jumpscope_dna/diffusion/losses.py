@@ -50,7 +50,7 @@ def all_losses(
     noisy = corrupt(few, draws, step, fewest=1)
     losses = {"denoiser": denoiser_loss(network.denoiser, few, noisy, labels)}
     noisy = corrupt(clean, draws, step, fewest=0)
-    for column, name in enumerate(network.data.targets):
+    for column, name in enumerate(network.targets):
         for kind in CLASSIFIERS:
             classifier = network.classifier(name, kind)
             losses[f"{name}_{kind}"] = classifier_loss(classifier, noisy, met[:, column])

@@ -59,7 +59,7 @@ def h_ratios(focus: Focus, guided: bool) -> Heatmap:
     )
 
 
-def h_along_paths(focus: Focus, truth: Exact) -> Plot:
+def h_along_paths(focus: Focus, truth: Exact | None) -> Plot:
     """It calls the classifier, and so makes a transfer of its own, but only while on screen."""
     paths, networks = focus.paths, focus.sampler.guide.networks
     stride = math.ceil(focus.sampler.steps / (POINTS_A_PATH - 1))
@@ -72,9 +72,11 @@ def h_along_paths(focus: Focus, truth: Exact) -> Plot:
     layers: list[Layer] = [
         Lines(steps, bundle, colour="data", selects="sample"),
         Lines(steps, own, label=f"sample {focus.sample + 1}"),
-        Lines(steps, truth.h_where_defined(focus.history[steps]), label="true h", colour="truth"),
-        Scatter(steps[-1:], own[-1:]),
     ]
+    if truth:
+        true_h = truth.h_where_defined(focus.history[steps])
+        layers.append(Lines(steps, true_h, label="true h", colour="truth"))
+    layers.append(Scatter(steps[-1:], own[-1:]))
     return Plot(layers, Axis("step", (0, focus.sampler.steps)), Axis("h", (0, 1.02)))
 
 

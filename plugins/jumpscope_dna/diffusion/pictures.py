@@ -41,32 +41,35 @@ def sample_grid(
     return base_grid(page, missed[:, None], rows, position_axis(position))
 
 
-def gc_panel(tokens: Tokens, truth: Reference) -> Panel:
+def gc_panel(tokens: Tokens, truth: Reference | None) -> Panel:
     def plot() -> Plot:
         length = tokens.shape[1]
         edges = (np.arange(length + 2) - 0.5) / length
+        samples = Histogram(edges, gc_law(tokens), label="samples")
+        x = Axis("GC fraction", (edges[0], edges[-1]))
+        if truth is None:
+            return Plot([samples], x, Axis("share", (0, min(1.05, 1.6 / length**0.5))))
         tallest = max(truth.data.gc_law.max(), truth.conditional.gc_law.max())
         layers = [
             Histogram(edges, truth.data.gc_law, label="data", colour="data"),
-            Histogram(edges, gc_law(tokens), label="samples"),
+            samples,
             Histogram(edges, truth.conditional.gc_law, label="exact target", colour="truth"),
         ]
-        x = Axis("GC fraction", (edges[0], edges[-1]))
         return Plot(layers, x, Axis("share", (0, min(1.05, 1.7 * tallest))))
 
-    return Panel("GC histogram", plot, "G and C so far; it should end on the outline.")
+    caption = "G and C so far; it should end on the outline." if truth else "G and C so far."
+    return Panel("GC histogram", plot, caption)
 
 
 def logo_panel(
-    tokens: Tokens, truth: Reference, position: int | None = None, extra: bool = False
+    tokens: Tokens, truth: Reference | None, position: int | None = None, extra: bool = False
 ) -> Panel:
     def logo() -> Logo:
         counts = letter_counts(tokens)
         # A mask counts as a quarter of each base, so the logo rises as bases are written.
         frequencies = (counts + (len(tokens) - counts.sum(1, keepdims=True)) / 4) / len(tokens)
-        return Logo(
-            frequencies, BASES, BASE_COLOURS, position_axis(position), truth.conditional.letters
-        )
+        exact = truth.conditional.letters if truth else None
+        return Logo(frequencies, BASES, BASE_COLOURS, position_axis(position), exact)
 
     return Panel(
         "Sequence logo", logo, "Tall letters are the ones the samples agree on.", extra=extra

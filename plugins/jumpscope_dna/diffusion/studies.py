@@ -31,13 +31,14 @@ def _finish(
     return paths.tokens.numpy(force=True)
 
 
-def four_ways(assembly: Assembly, truth: Reference, draws: Draws) -> Iterator[Stage]:
+def four_ways(assembly: Assembly, truth: Reference | None, draws: Draws) -> Iterator[Stage]:
+    data = assembly.model.data
     shown = ("target_rate", "gc_fraction", "motif_fraction", "distinct_fraction")
-    results = {"the truth": truth.conditional.figures}
+    results = {"the truth": truth.conditional.figures} if truth else {}
     for done, choice in enumerate(guidance.CHOICES):
         way = replace(assembly, rule=choice.value, count=min(assembly.count, COMPARED_SAMPLES))
         tokens = yield from _finish(way, draws, done, len(guidance.CHOICES))
-        results[choice.name] = measure(tokens, assembly.model.data.motif, truth.target)
+        results[choice.name] = measure(tokens, data.motif, data.targets[assembly.target])
         rows: list[list[str | float]] = [
             [name, *(found.get(key, np.nan) for key in shown)] for name, found in results.items()
         ]
@@ -78,8 +79,9 @@ def distance(tokens: Tokens, assembly: Assembly, exact: Floats) -> float:
 
 def error_split(assembly: Assembly, truth: Reference, draws: Draws) -> Iterator[Stage]:
     data = assembly.model.data
+    assert data.law is not None
     joint = data.law.gc_motif_law(data.motif, truth.target).ravel()
-    exact, count = joint / joint.sum(), SPLIT_BASES // data.law.length
+    exact, count = joint / joint.sum(), SPLIT_BASES // data.length
     perfect = np.random.default_rng(0).multinomial(count, exact, NOISE_TRIALS) / count
     floor = np.abs(perfect - exact).sum(1).mean() / 2
     rungs = ladder(replace(assembly, count=count))

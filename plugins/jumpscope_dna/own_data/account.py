@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from jumpscope.kit.tables import listed, short
 from jumpscope_dna.alphabet import as_keys
 from jumpscope_dna.datasets import HELD_OUT, TRAINING, UNUSED, Account
 from jumpscope_dna.own_data.aims import over_copies
 from jumpscope_dna.own_data.labels import Labels
-from jumpscope_dna.own_data.records import Records, listed, short
+from jumpscope_dna.own_data.records import Records
 from jumpscope_dna.own_data.windows import Windows
 from jumpscope_dna.targets import LabelledTarget, Target
 
@@ -17,6 +18,7 @@ def account_of(
     name: str, records: Records, labels: Labels | None, windows: Windows, target: Target
 ) -> Account:
     return Account(
+        len(records.sequences),
         _read_facts(name, records, labels, windows),
         _use_facts(labels, windows, target),
         _cautions(windows, target),
@@ -33,11 +35,12 @@ def _read_facts(
         ("Read as", records.form),
         ("Sequences", f"{len(lengths):,}, of {span} bases"),
     ]
-    if others := [c.name for c in records.columns if not labels or short(c.name) != labels.name]:
+    names = (short(column.name) for column in records.columns.values())
+    if others := [name for name in names if not labels or name != labels.name]:
         facts += [("Other columns", listed(others))]
     left_out = records.left_out | windows.left_out
     omissions = [f"{reason}: {count:,}" for reason, count in left_out.items() if count]
-    return facts + [("Left out", omission) for omission in omissions or ["nothing"]]
+    return [*facts, ("Left out", "; ".join(omissions) or "nothing")]
 
 
 def _use_facts(labels: Labels | None, windows: Windows, target: Target) -> list[tuple[str, str]]:

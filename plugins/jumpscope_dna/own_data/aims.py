@@ -7,23 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jumpscope.api import InputError
+from jumpscope.kit.tables import folded, listed, short
 from jumpscope_dna.alphabet import Floats, Tokens, as_keys, decode, gc_counts, word_numbers
 from jumpscope_dna.datasets import HELD_OUT, TRAINING
 from jumpscope_dna.own_data.labels import Labels
 from jumpscope_dna.own_data.letters import without_end_marks
 from jumpscope_dna.own_data.params import FileParams
-from jumpscope_dna.own_data.records import folded, listed, short
 from jumpscope_dna.own_data.windows import Windows
 from jumpscope_dna.predictor import Predictor
-from jumpscope_dna.targets import GCTarget, LabelledTarget, MotifTarget, Target
+from jumpscope_dna.targets import GCTarget, LabelledTarget, MotifTarget, Target, Verdicts
 
 DEFAULT_SHARE = 0.25
 MOTIF_LENGTH = 6
 ENOUGH_OF_A_CLASS = 10
 _NEGATIVE = re.compile(
-    r"(non|not |no |neg|inactive|unbound|background|control|random|shuffled).*"
-    r"|-1?|0|n|no|off|low|other|false"
+    r"(non|not |no |inactive|unbound|unmethylated|silent).*"
+    r"|(.*\W)?(neg|background|control|ctrl|random|shuffl|scrambl|decoy|mock|permut|flank).*"
+    r"|-1?|−|0|[nf]|no|nein|off|low|weak|other|false|falsch|faux|bg|absent|dead"
 )
+_POSITIVE = re.compile(r"\+|[ty]|true|yes|pos(itive)?|active|bound|hit|high|strong|on")
 
 
 def choose_target(windows: Windows, labels: Labels | None, params: FileParams) -> Target:
@@ -105,13 +107,17 @@ def _class_index(labels: Labels, values: Floats, wanted: str | None) -> int:
     if np.count_nonzero(counts) == 1:
         only = short(labels.classes[counts.argmax()])
         raise InputError(
-            f"{labels.name} has a single class, {only}; add another, or set target to gc", "target"
+            f"{labels.name} has a single class, {only}; add another, or set target to gc",
+            "target",
+            ["gc"],
         )
-    if wanted is None:  # Not a negative; then with enough examples; then the rarest.
+    if wanted is None:  # A positive; not a negative; then with enough examples; then the rarest.
+        denials = {prefix + name for name in names for prefix in ("un", "in")}
         return min(
             np.flatnonzero(counts).tolist(),
             key=lambda n: (
-                bool(_NEGATIVE.fullmatch(names[n])),
+                not _POSITIVE.fullmatch(names[n]),
+                bool(_NEGATIVE.fullmatch(names[n])) or names[n] in denials,
                 -counts[n].clip(max=ENOUGH_OF_A_CLASS),
                 counts[n],
             ),
@@ -120,6 +126,7 @@ def _class_index(labels: Labels, values: Floats, wanted: str | None) -> int:
         raise InputError(
             f"target_class must be one of {listed(labels.classes)}; got {short(wanted)!r}",
             "target_class",
+            labels.classes,
         )
     return names.index(folded(wanted))
 
@@ -152,8 +159,9 @@ def _labelled_target(windows: Windows, labels: Labels, params: FileParams) -> La
         label = f"{labels.name} {'≤' if below else '≥'} {threshold:.8g}"
         met = values <= threshold if below else values >= threshold
     _require_both_outcomes(label, met[training], "target_class" if labels.classes else "threshold")
-    predictor = Predictor.fit(tokens[training], met[training])
-    return LabelledTarget(label, tokens, met, windows.sides == HELD_OUT, predictor)
+    predictor, held = Predictor.fit(tokens[training], met[training]), windows.sides == HELD_OUT
+    verdicts = Verdicts.of(predictor, tokens[held], met[held])
+    return LabelledTarget(label, tokens, met, predictor, verdicts)
 
 
 def _require_both_outcomes(label: str, met: NDArray[np.bool_], setting: str) -> None:

@@ -1,4 +1,7 @@
-"""Finds the column that the target is about, and reads it as classes or as measurements."""
+"""Finds the column that the target is about, and reads it as classes or as measurements.
+
+A column is taken on the evidence of its name or its values. Without either, the user is asked.
+"""
 
 import re
 from collections import Counter
@@ -7,19 +10,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from jumpscope.api import InputError
+from jumpscope.kit.tables import MISSING, NOTHING, find_name, folded, listed, short
 from jumpscope_dna.alphabet import Floats
 from jumpscope_dna.own_data.numerals import decimal_mark, is_number, number
 from jumpscope_dna.own_data.params import FileParams
-from jumpscope_dna.own_data.records import Column, Records, find_column, folded, listed, short
+from jumpscope_dna.own_data.records import Column, Records
 
 MOST_CLASSES, MOST_NUMBERED_CLASSES = 100, 10
 CELLS_JUDGED = 2000
-MISSING = {"", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#num!", "?"}
-MISSING_NUMBER = {"-", "–", "—", ".", "none", "nd", "n.d."}
+SMALLEST_MEAN_CLASS = 5
+MISSING_NUMBER = MISSING | {"-", "–", "—", ".", "none", "nd", "n.d."}
 _BOOKKEEPING = re.compile(
-    r"(.* )?(id|name|index|accession|length|start|end|strand)|chr(om(osome)?)?|no|#|row|unnamed: .*"
+    r"(.* )?(id|name|index|idx|accession|len|length|start|end|stop|strand|pos|position|coord\w*)"
+    r"|chr(om(osome)?)?( ?(start|end))?|no|nr|number|#|row|unnamed: .*"
+    r"|split|set|fold|partition|batch|plate|well|rep(licate)?|date|notes?|comments?"
 )
-_LABEL = re.compile(r"label|class|category|target|y|activity|expression|measurement|score|value")
+_PLACES_OR_SPLITS = re.compile(r"chr\w{1,4}|train(ing)?|test(ing)?|val(id(ation)?)?|dev")
+_CLASS = re.compile(r"(.* )?(labels?|class(es)?|category|type|group|cluster)( \W*\d+)?")
+_MEASUREMENT = re.compile(
+    r"(.* )?(activity|expression|expr|measurement|score|value|counts?|reads|signal)( .*)?"
+)
+_LABEL = re.compile(r"labels?|class|category|target|y|activity|expression|measurement|score|value")
+_SMALL_IS_GOOD = re.compile(r"(adj\w*\W?)?[pqe]\W?(val(ue)?|adj)?(\W?adj\w*)?|fdr|kd|[ie]c50|rank")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,54 +43,65 @@ class Labels:
     classes: list[str] | None = None
 
 
-def _filled(column: Column) -> list[str]:
-    """Cells from all over the column, as a file may be sorted by it."""
-    cells = [cell for cell in column.cells if cell.casefold() not in MISSING]
-    return cells[:: len(cells) // CELLS_JUDGED + 1]
+class _Candidate:
+    """A column, judged by cells from all over it, as a file may be sorted by it."""
+
+    def __init__(self, column: Column) -> None:
+        self.column, self.name = column, folded(column.name)
+        cells = [cell for cell in column.cells if cell.casefold() not in MISSING]
+        self.cells = cells = cells[:: len(cells) // CELLS_JUDGED + 1]
+        given = [cell for cell in cells if cell.casefold() not in MISSING_NUMBER]
+        self.numeric = 2 * sum(map(is_number, given)) > len(given)
+        self.whole = self.numeric and all(re.fullmatch(r"-?\d+(\.0*)?", cell) for cell in given)
+        self.kinds = len(set(map(folded, cells)))
+        self.named = bool(_CLASS.fullmatch(self.name) or _MEASUREMENT.fullmatch(self.name))
+        self.named |= bool(_LABEL.fullmatch(self.name))
+
+    @property
+    def possible(self) -> bool:
+        if not self.cells or self.column.unheaded or _BOOKKEEPING.fullmatch(self.name):
+            return False
+        if self.named:
+            return True
+        if self.numeric:
+            numbered = (enumerate(self.column.cells, first) for first in (0, 1))
+            return not any(all(cell == str(n) for n, cell in pairs) for pairs in numbered)
+        few = self.kinds <= min(MOST_CLASSES, max(len(self.cells) // 2, 2))
+        return few and not all(_PLACES_OR_SPLITS.fullmatch(folded(cell)) for cell in self.cells)
+
+    @property
+    def convincing(self) -> bool:
+        """Whole numbers that seldom recur may be places, and words that seldom do, names."""
+        recurring = self.kinds <= max(len(self.cells) // SMALLEST_MEAN_CLASS, 2)
+        return self.named or recurring or (self.numeric and not self.whole)
 
 
-def _is_numeric(cells: list[str]) -> bool:
-    cells = [cell for cell in cells if cell.casefold() not in MISSING_NUMBER]
-    return 2 * sum(map(is_number, cells)) > len(cells)
-
-
-def _counts_from(first: int, column: Column) -> bool:
-    """Whether it only numbers the rows."""
-    return all(cell == str(number) for number, cell in enumerate(column.cells, first))
-
-
-def _could_be_labels(column: Column) -> bool:
-    cells = _filled(column)
-    if not cells or _BOOKKEEPING.fullmatch(folded(column.name)):
-        return False
-    if _is_numeric(cells):
-        return len(cells) < 3 or not (_counts_from(0, column) or _counts_from(1, column))
-    return len(set(map(folded, cells))) <= min(MOST_CLASSES, max(len(cells) // 2, 2))
-
-
-def _label_column(records: Records, params: FileParams) -> Column | None:
+def _label_column(records: Records, params: FileParams) -> _Candidate | None:
+    if params.target_column == NOTHING:
+        return None
     if params.target_column is not None:
-        return find_column(records.columns, params.target_column, "target_column")
-    found = [column for column in records.columns if _could_be_labels(column)]
+        names = {at: column.name for at, column in records.columns.items()}
+        return _Candidate(records.columns[find_name(names, params.target_column, "target_column")])
+    found = [each for each in map(_Candidate, records.columns.values()) if each.possible]
     if params.target_class is not None:
         wanted = folded(params.target_class)
-        found = [c for c in found if wanted in map(folded, set(c.cells))] or found
+        found = [each for each in found if wanted in map(folded, set(each.column.cells))] or found
     elif params.target == "class":
-        found = [column for column in found if not _is_numeric(_filled(column))] or found
+        found = [each for each in found if not each.numeric] or found
     elif params.target == "measurement" or params.threshold is not None:
-        found = [column for column in found if _is_numeric(_filled(column))] or found
-    named = [column for column in found if _LABEL.fullmatch(folded(column.name))]
+        found = [each for each in found if each.numeric] or found
     asked = params.target is not None or params.target_class is not None
-    # Titles from databases are full of pairs such as length=512, which are nobody's target.
-    found = named or (found if asked or records.delimiter else [])
-    found = [column for column in found if len(set(column.cells)) > 1] or found[:1]
-    if len(found) > 1:
-        raise InputError(
-            f"several columns could be the target ({listed(column.name for column in found)}); "
-            "choose one with target_column, or set target to gc",
-            "target_column",
-            (column.name for column in found),
-        )
+    named = [each for each in found if _LABEL.fullmatch(each.name)]
+    if not (asked or records.delimiter):  # Titles are full of pairs that are nobody's target.
+        found = []
+    found = [each for each in named or found if each.kinds > 1] or named[:1] or found[:asked]
+    if len(found) > 1 or (found and not (asked or found[0].convincing)):
+        options = [each.column.name for each in found]
+        doubt = f"several columns could be the target ({listed(options)})"
+        if len(found) == 1:
+            doubt = f"{listed(options)} may be the target, or only name or place the sequences"
+        advice = f"set target_column to one, or to {NOTHING} to aim at GC"
+        raise InputError(f"{doubt}; {advice}", "target_column", [*options[:7], NOTHING])
     if asked and not found:
         raise InputError("no column holds classes or measurements", "target_column")
     return found[0] if found else None
@@ -89,7 +112,7 @@ def _measurements(records: Records, column: Column, params: FileParams) -> Float
     decimal = params.decimal or decimal_mark(spellings, records.delimiter)
     values = {cell: number(cell, decimal) for cell in spellings}
     for cell, value in values.items():
-        if value is None and cell.casefold() not in MISSING | MISSING_NUMBER:
+        if value is None and cell.casefold() not in MISSING_NUMBER:
             place = records.places[column.cells.index(cell)]
             raise InputError(
                 f"{records.unit} {place} has {short(cell)!r} for {short(column.name)}, "
@@ -110,34 +133,47 @@ def _classes(name: str, cells: list[str]) -> Labels:
         if cell.casefold() not in MISSING
     }
     if len(names) > MOST_CLASSES:
-        raise InputError(
-            f"{name} has {len(names):,} classes, and the limit is {MOST_CLASSES}", "target_column"
-        )
+        message = f"{name} has {len(names):,} classes, and the limit is {MOST_CLASSES}"
+        advice = f"merge some, or set target_column to {NOTHING} to aim at GC"
+        raise InputError(f"{message}; {advice}", "target_column", [NOTHING])
     keys = sorted(names)
     index = {cell: keys.index(key) for cell in spellings if (key := folded(cell)) in names}
     values = np.array([index.get(cell) for cell in cells], float)
     return Labels(name, values, [names[key] for key in keys])
 
 
-def _are_few_whole_numbers(values: Floats) -> bool:
+def _number_classes(found: _Candidate, values: Floats) -> bool:
+    """Whether numbers stand for classes. Two whole ones do; of a few more, the name must say."""
     levels = np.unique(values[~np.isnan(values)])
-    most = min(MOST_NUMBERED_CLASSES, max(len(values) // 2, 2))
-    return len(levels) <= most and not (levels % 1).any()
+    if (levels % 1).any() or (len(levels) > 2 and _MEASUREMENT.fullmatch(found.name)):
+        return False
+    if len(levels) <= 2 or (_CLASS.fullmatch(found.name) and len(levels) <= MOST_NUMBERED_CLASSES):
+        return True
+    if len(levels) > MOST_NUMBERED_CLASSES and not _CLASS.fullmatch(found.name):
+        return False
+    raise InputError(
+        f"{short(found.column.name)} holds whole numbers from {levels[0]:g} to {levels[-1]:g}, "
+        "which may be classes or amounts; set target to class or measurement",
+        "target",
+        ("class", "measurement"),
+    )
 
 
 def read_labels(records: Records, params: FileParams) -> Labels | None:
-    if params.target in ("gc", "motif") or not (column := _label_column(records, params)):
+    if params.target in ("gc", "motif") or not (found := _label_column(records, params)):
         return None
-    name, cells = short(column.name), _filled(column)
-    if not cells:
+    column, name = found.column, short(found.column.name)
+    if not found.cells:
         raise InputError(f"{name} holds no values", "target_column")
     as_classes = params.target == "class" or params.target_class is not None
-    as_numbers = params.target == "measurement"
-    numeric = all(map(is_number, cells)) if as_classes else _is_numeric(cells)
-    if not (numeric or as_numbers):
+    numeric = all(map(is_number, found.cells)) if as_classes else found.numeric
+    if not (numeric or params.target == "measurement"):
         return _classes(name, column.cells)
     values = _measurements(records, column, params)
-    few_levels = params.threshold is None and _are_few_whole_numbers(values)
-    if not as_numbers and (as_classes or few_levels):
+    as_numbers = params.target == "measurement" or params.threshold is not None or params.direction
+    if as_classes or (not as_numbers and _number_classes(found, values)):
         return _classes(name, [f"{value:.12g}" for value in values.tolist()])  # 1.0 is class 1
+    if params.direction is None and _SMALL_IS_GOOD.fullmatch(found.name):
+        message = f"small values of {name} are often the good ones; set direction to below or above"
+        raise InputError(message, "direction", ("below", "above"))
     return Labels(name, values)

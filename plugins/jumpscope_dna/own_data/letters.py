@@ -8,7 +8,7 @@ LOOKED_AT = 400
 """Letters enough to tell."""
 SHORTEST_PROTEIN = 8
 _CODES = "ACGTURYSWKMBDHVNX"
-_NUCLEOTIDES = re.compile(rf"[{_CODES}.\-]+", re.IGNORECASE | re.ASCII)
+_NUCLEOTIDES = re.compile(rf"[{_CODES}.~?\-]+", re.IGNORECASE | re.ASCII)
 _AMINO_ACIDS = re.compile(r"[A-Z*.\-]+", re.IGNORECASE | re.ASCII)
 _PRIMES, _DASH = "'’‘′´`", r"[ \u00a0\-‐‑–—−]*+"
 _BOTH_ENDS = re.compile(
@@ -17,6 +17,18 @@ _BOTH_ENDS = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _FIRST_END = re.compile(rf"5[{_PRIMES}]{_DASH}(?=[ACGTUacgtu]{{8}})")
+_STRUCTURE = re.compile(
+    r"\n(?:[.(][.,|(){}\[\]<>]{3,}+(?: +[(\[{].*)?| frequency of mfe .*)(?=\n|\Z)"
+)
+
+
+def without_marks(text: str) -> str:
+    """Less the end marks of primers, and the lines in which RNAfold draws a structure."""
+    return without_end_marks(_STRUCTURE.sub("", text) if "(" in text else text)
+
+
+def without_gaps(sequence: str) -> str:
+    return sequence.replace("-", "").replace(".", "").replace("~", "")
 
 
 def without_end_marks(text: str) -> str:
@@ -43,7 +55,10 @@ def is_nucleotides(text: str) -> bool:
 
 def looks_like_dna(text: str) -> bool:
     """Stricter than `is_nucleotides`, which words such as "data" and "strand" pass."""
-    if len(text) < MIN_LENGTH or not is_nucleotides(text[:LOOKED_AT]) or not text.strip(".-"):
+    text = text[:LOOKED_AT]
+    if " " in text and len(set(map(len, text.split()[:-1]))) == 1:  # in codons, or in tens
+        text = text.replace(" ", "") if len(text.split()) > 2 else text
+    if len(text) < MIN_LENGTH or not is_nucleotides(text) or not text.strip(".-"):
         return False
     return _share("ACGTUN.-", text) >= 0.6 if len(text) > 6 else _share("ACGTU", text) >= 0.8
 

@@ -1,17 +1,20 @@
 """Reads a user's file into a `Dataset`, with an account of what was understood."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from jumpscope.api import InputError
-from jumpscope.kit.reading import read_text
+from jumpscope.kit.reading import naming
+from jumpscope.kit.sheets import read_content
+from jumpscope.kit.tables import short
 from jumpscope_dna.datasets import BUILT_IN, Dataset, finite
 from jumpscope_dna.own_data import aims
 from jumpscope_dna.own_data.account import account_of
-from jumpscope_dna.own_data.formats import read_records
+from jumpscope_dna.own_data.formats import read_records, resemblance
 from jumpscope_dna.own_data.labels import read_labels
+from jumpscope_dna.own_data.letters import without_gaps
 from jumpscope_dna.own_data.params import FileParams
-from jumpscope_dna.own_data.records import short
 from jumpscope_dna.own_data.windows import cut
 from jumpscope_dna.targets import MotifTarget
 
@@ -42,15 +45,16 @@ def _applying(params: FileParams) -> FileParams:
 
 @lru_cache(maxsize=2)
 def _load(path: Path, version: tuple[int, int], length: int | None, params: FileParams) -> Dataset:
-    name, text = short(path.name), read_text(path, "data")
-    try:
-        records = read_records(text, params.sequence_column)
-        del text
+    name, source = short(path.name), read_content(path, "data", params.sheet, resemblance)
+    with naming(name):
+        records = read_records(source, params.sequence_column)
+        del source
+        sequences = list(map(without_gaps, records.sequences))
+        gaps = sum(map(len, records.sequences)) - sum(map(len, sequences))
+        records = replace(records, sequences=sequences, left_out=records.left_out | {"gaps": gaps})
         labels = read_labels(records, params)
         windows = cut(records.sequences, length, labels.values if labels else None)
         target = aims.choose_target(windows, labels, params)
-    except InputError as error:
-        raise InputError(f"{name}: {error}", error.field, error.options) from error
     tokens, met = windows.tokens, target.met(windows.tokens)
     if isinstance(target, MotifTarget):
         motif = target.motif

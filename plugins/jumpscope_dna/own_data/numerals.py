@@ -12,21 +12,20 @@ _SPELLING = str.maketrans({"−": "-", "–": "-"} | dict.fromkeys(" \u00a0\u202
 _NUMERAL = {
     decimal: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:[eE][+-]?\d{1,2})?",
+        r"(?:[eE][+-]?\d{1,3})?",
         re.ASCII,
     )
     for decimal, mark, group in (("point", ".", ","), ("comma", ",", "."))
 }
-LONGEST_NUMERAL = 100
+LONGEST_NUMERAL, LARGEST = 100, 1e300
 
 
 def number(cell: str, decimal: Decimal) -> float | None:
     text = cell.translate(_SPELLING)
     if len(text) > LONGEST_NUMERAL or not _NUMERAL[decimal].fullmatch(text):
         return None
-    return float(
-        text.replace(",", "") if decimal == "point" else text.replace(".", "").replace(",", ".")
-    )
+    text = text.replace(",", "") if decimal == "point" else text.replace(".", "").replace(",", ".")
+    return value if abs(value := float(text)) < LARGEST else None
 
 
 def is_number(cell: str) -> bool:

@@ -23,12 +23,12 @@ class FileParams(Params):
     )
     target_column: str | None = param(
         None,
-        "The name or number of the column that holds the classes or the measurements.",
+        "The name or number of the column that holds the classes or measurements, or nothing.",
         when=_for_files(None, "class", "measurement"),
     )
     target_class: str | None = param(
         None,
-        "The class to aim at; by default the rarest that is not a negative.",
+        "The class to aim at; by default a positive, or the rarest that is not a negative.",
         when=_for_files(None, "class"),
     )
     threshold: float | None = param(
@@ -53,6 +53,9 @@ class FileParams(Params):
         "The name or number of the column that holds the DNA.",
         advanced=True,
         when=_for_files(),
+    )
+    sheet: str | None = param(
+        None, "The sheet to read, if several hold DNA.", advanced=True, when=_for_files()
     )
     decimal: Decimal | None = param(
         None,

@@ -22,7 +22,7 @@ def account_panels(account: Account, extra: bool = False) -> Iterator[Panel]:
     yield Panel(
         "What it learns from",
         Table(account.use[0], account.use[1:]),
-        "No held-out sequence repeats or overlaps one that is trained on.",
+        "No held-out sequence repeats or overlaps a training one, on either strand.",
         extra=extra,
     )
 

@@ -16,6 +16,9 @@ SHORTEST_OVERLAPPING = 12
 """Shorter windows recur by chance, so no stretch of a sequence could be kept unseen."""
 LONGEST_STRETCH, FEWEST_STRETCHES = 1000, 50
 FEWEST_WHOLE_RECORDS = 20
+LEAST_KEPT, LEAST_AT_A_GIVEN_LENGTH = 0.5, 0.1
+"""The share of the bases that must lie in sequences that give a window."""
+_COMPLEMENT = str.maketrans("ACGT", "TGCA")
 
 Indices = NDArray[np.intp]
 
@@ -46,10 +49,18 @@ def cut(sequences: list[str], length: int | None, values: Floats | None = None) 
     """With `values`, the sequences' labels, those without one are left out."""
     lengths = np.fromiter(map(len, sequences), np.intp, len(sequences))
     labelled = np.ones(len(lengths), bool) if values is None else ~np.isnan(values)
+    if 2 * labelled.sum() < len(labelled):
+        raise InputError(
+            f"only {labelled.sum():,} of its {len(labelled):,} sequences have a label; "
+            "remove the others, or set target to gc",
+            "target",
+            ["gc"],
+        )
+    least = LEAST_AT_A_GIVEN_LENGTH if length else LEAST_KEPT
     length = length or natural_length(lengths[labelled])
     if (longest := lengths[labelled].max()) < length:
         raise InputError(f"length is {length}, but its longest sequence has {longest}", "length")
-    source = _Source(sequences, lengths, labelled, length, values)
+    source = _Source(sequences, lengths, labelled, length, values, least)
     places = int((lengths - length + 1)[labelled].clip(0).sum())
     if longest > length >= SHORTEST_OVERLAPPING:
         stride = min(math.ceil(places / (MAX_BASES // length)), length)
@@ -80,6 +91,12 @@ def _bases(text: str) -> str:
     return text.encode("ascii", "replace").upper().replace(b"U", b"T").decode()
 
 
+def _either_strand(tokens: Tokens) -> NDArray[np.bytes_]:
+    """A key for each window, which it shares with its reverse complement if that is there."""
+    forward, backward = as_keys(tokens), as_keys(3 - tokens[:, ::-1])
+    return np.where((backward < forward) & np.isin(backward, forward), backward, forward)
+
+
 @dataclass(frozen=True, eq=False)
 class _Source:
     sequences: list[str]
@@ -87,6 +104,7 @@ class _Source:
     labelled: NDArray[np.bool_]
     length: int
     values: Floats | None
+    least: float
 
     def windows(self, stride: int, by_place: bool) -> Windows:
         lengths, length = self.lengths, self.length
@@ -96,8 +114,7 @@ class _Source:
         joined = encode([_bases("".join(self.sequences))])[0]
         tokens = sliding_window_view(joined, length)[(lengths.cumsum() - lengths)[records] + starts]
         kept = clean = np.flatnonzero(tokens.max(1) < MASK)
-        if not len(clean):
-            raise InputError(f"every window of {length} bases has an ambiguity code or gap", "data")
+        self._refuse_a_remnant(np.unique(records[clean]))
         if len(clean) > (most := MAX_BASES // length):
             kept = np.sort(np.random.default_rng(0).choice(clean, most, replace=False))
         whole = lengths[self.labelled].max() == length
@@ -105,7 +122,7 @@ class _Source:
         left_out = {
             "sequences with no label": int((~self.labelled).sum()),
             f"sequences under {length} bases": int((self.labelled & (lengths < length)).sum()),
-            f"{things} with an ambiguity code or gap": len(tokens) - len(clean),
+            f"{things} with an ambiguity code": len(tokens) - len(clean),
             f"{things}, at random, past the limit of {most:,}": len(clean) - len(kept),
         }
         tokens, records, starts = tokens[kept], records[kept], starts[kept]
@@ -114,21 +131,40 @@ class _Source:
         )
         return Windows(tokens, records, starts, sides, None if whole else stride, left_out)
 
+    def _refuse_a_remnant(self, used: Indices) -> None:
+        if self.lengths[used].sum() < self.least * self.lengths[self.labelled].sum():
+            raise InputError(
+                f"only {len(used):,} of its {self.labelled.sum():,} sequences have {self.length} "
+                "bases in a row with no ambiguity code; set a shorter length",
+                "length",
+            )
+
     def _strata(self, records: Indices) -> Floats | None:
         return None if self.values is None else self.values[records]
 
     def _by_text(self, tokens: Tokens, records: Indices) -> Tokens:
         """For windows that do not overlap: all copies of one go the same way."""
-        _, first, copy_of = np.unique(as_keys(tokens), return_index=True, return_inverse=True)
+        _, first, copy_of = np.unique(
+            _either_strand(tokens), return_index=True, return_inverse=True
+        )
         held = _every_tenth(len(first), self._strata(records[first]))
         return np.where(held[copy_of], HELD_OUT, TRAINING).astype(np.uint8)
 
     def _by_place(self, tokens: Tokens, records: Indices, starts: Indices) -> Tokens:
         """Holds out stretches of the sequences, or whole ones where they carry the labels."""
-        originals: dict[str, int] = {}  # Copies of a record all count as the first.
+        originals: dict[str, int] = {}  # Copies of a record, on either strand, count as the first.
         used, inverse = np.unique(records, return_inverse=True)
-        firsts = [originals.setdefault(_bases(self.sequences[n]), n) for n in used.tolist()]
-        records = np.array(firsts)[inverse]
+        firsts, turned = [], []
+        for record in used.tolist():
+            forward = _bases(self.sequences[record])
+            backward = forward.translate(_COMPLEMENT)[::-1]
+            turned.append(forward not in originals and backward in originals)
+            firsts.append(originals.setdefault(backward if turned[-1] else forward, record))
+        mirrored = self.lengths[records] - self.length - starts
+        records, starts = (
+            np.array(firsts)[inverse],
+            np.where(np.array(turned)[inverse], mirrored, starts),
+        )
         span = longest = int(self.lengths.max())
         if self.values is None or len(originals) < FEWEST_WHOLE_RECORDS:
             even = sum(map(len, originals)) // FEWEST_STRETCHES
@@ -138,6 +174,6 @@ class _Source:
         stretches, stretch_of = np.unique(ends.ravel(), return_inverse=True)
         held = _every_tenth(len(stretches), self._strata(stretches // longest))
         head, tail = held[stretch_of.reshape(2, -1)]
-        keys, training = as_keys(tokens), ~head & ~tail
+        keys, training = _either_strand(tokens), ~head & ~tail
         unseen = head & tail & ~np.isin(keys, keys[training])
         return np.select([training, unseen], [TRAINING, HELD_OUT], UNUSED).astype(np.uint8)

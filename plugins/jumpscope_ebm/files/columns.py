@@ -1,116 +1,162 @@
-"""Works out which columns of a table hold its bits."""
+"""Works out which columns of a table hold its bits, and which counts its rows."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from jumpscope import InputError
+from jumpscope.kit.tables import MISSING, NOTHING, FileTable, folded, listed, short
 
-Cells = Sequence[str]
-
+DOWN = "m"
+"""Stands for a spin of -1 among the characters 0 and 1."""
 BITSTRING = re.compile("[01]+")
-SPELT_BIT = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?|(true)|false", re.IGNORECASE)
-NO_BITS = str.maketrans("", "", "01")
-LABEL_NAMES = {"label", "labels", "class", "target", "digit", "category", "id", "index"}
-SHORTEST_SERIES = 3
-MOSTLY = 0.9
+SPELT_BIT = re.compile(r"\+?(0|-?1)(?:[.,]0*)?(?:e[+-]?0+)?")
+WORDS = dict.fromkeys(("true", "yes"), "1") | dict.fromkeys(("false", "no"), "0")
+LABEL = re.compile(r"labels?|class|target|digit|category|(.* )?id|index|unnamed: \d+")
+PERHAPS_LABEL = re.compile(r"y\d*|outcome|result|response|output|diagnosis|(.* )(label|class)")
+COUNTS = re.compile(r"counts?|freq(uency)?|(num )?occurrences|shots|prob(ability)?")
+PERHAPS_COUNTS = re.compile(r"n|p|weights?|times|number|total")
+NO_VALUE = MISSING | {"none", "-", "."}
+SHORTEST_SERIES, MOST_LABELS, MOST_LEFT_OUT = 3, 10, 3
+MOSTLY = 0.75
 """A column with this share of bits holds bits, so that anything else in it is a mistake."""
 
 
-@lru_cache(1024)
 def as_bits(cell: str) -> str:
-    """The cell as 0s and 1s, or nothing. Spreadsheets guard leading zeros as '01 or ="01"."""
-    text = cell.strip().strip("'=\"")
-    if BITSTRING.fullmatch(text):
-        return text
-    spelt = SPELT_BIT.fullmatch(text)
-    if spelt is None:
-        return ""
-    digit, true = spelt.groups()
-    return digit or ("1" if true else "0")
+    """The cell as 0, 1 and `DOWN`, or nothing. Spreadsheets guard zeros as '01 or ="01"."""
+    text = cell.strip("'=\"")
+    return text if BITSTRING.fullmatch(text) else _spelt(text[:5000])
 
 
-def is_data(cells: Cells, width: int) -> bool:
-    """Whether a row is more than a title or a header, in a table of `width` columns."""
-    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 6]
-    if len(numbers) > 3 and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
-        return False  # Columns that are named by their numbers.
-    lengths = [len(as_bits(cell)) for cell in cells]
-    found = sum(map(bool, lengths))
-    if max(lengths) > 4 or 2 * found > len(cells):
-        return True
-    mistyped = any(
-        len(cell) > 3 and 4 * len(cell.translate(NO_BITS)) <= len(cell) for cell in cells
-    )
-    return len(cells) == width and (found > 0 or mistyped)
+@lru_cache(1024)
+def _spelt(text: str) -> str:
+    if spelt := SPELT_BIT.fullmatch(text.lower().replace("−", "-")):
+        return spelt[1].replace("-1", DOWN)
+    if re.fullmatch(r"[+-]{3,}", text):
+        return text.replace("+", "1").replace("-", DOWN)
+    return WORDS.get(text.lower(), "")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`bits` and `label` are places among the columns that `names` lists."""
+    """Places among the table's columns. With `spins`, the bits are written as 1 and -1."""
 
-    names: Cells
     bits: list[int]
-    label: int | None
+    counts: int | None
+    spins: bool
+
+
+class _Column:
+    """A sample of a column's cells, less the missing ones. `foreign` is no part of a bit."""
+
+    def __init__(self, name: str, cells: Sequence[str], foreign: str) -> None:
+        self.name = folded(name)
+        self.cells = [cell for cell in cells if cell.casefold() not in NO_VALUE]
+        sizes = sorted(
+            len(bits) for bits in map(as_bits, self.cells) if bits and foreign not in bits
+        )
+        self.length = sizes[len(sizes) // 2] if sizes else 0
+        fitting = len(sizes) if self.length > 1 else sizes.count(1)
+        self.holds_bits = bool(sizes) and fitting >= MOSTLY * len(self.cells)
+        self.series = re.sub(r"\d+.*", "0", self.name)
 
     @property
-    def others(self) -> list[int]:
-        return sorted(set(range(len(self.names))) - set(self.bits))
+    def may_count(self) -> bool:
+        """Whether its numbers are unlike a few classes from 0, and unlike the rows' own numbers."""
+        if not all(re.fullmatch(r"[\d.,]+(e-?\d+)?", cell) for cell in self.cells):
+            return False
+        if PERHAPS_COUNTS.fullmatch(self.name):
+            return True
+        kinds = set(self.cells)
+        classes = len(kinds) <= MOST_LABELS and "0" in map(as_bits, kinds)
+        return self.name.startswith("column ") and bool(kinds) and not classes
 
 
 def find_layout(
-    header: Cells, sample: Sequence[Cells], column: str | None, label: str | None
+    table: FileTable, column: str | None, label: str | None, counts: str | None
 ) -> Layout:
-    """From rows of equal width. `column` and `label` are the user's choice, by name or number."""
-    width = len(sample[0])
-    names = [*header, *[""] * width][:width]
-    names = [name or f"column {place + 1}" for place, name in enumerate(names)]
-    lengths = [[len(as_bits(cell)) for cell in cells] for cells in zip(*sample, strict=True)]
-    chosen = None if label is None else _place(label, names, "label")
-    named = [place for place, name in enumerate(names) if name.casefold() in LABEL_NAMES]
-    free = [place for place in range(width) if place != chosen and place not in named]
-    shares = [sum(map(bool, own)) / len(own) for own in lengths]
-    strings = [place for place in free if shares[place] > 0.5 and max(lengths[place]) > 1]
+    """`column`, `label` and `counts` are the user's choices, by name or number."""
+    sample = table.sample()
+    symbols = "".join(as_bits(cell) for cells in sample[:100] for cell in cells)
+    spins = symbols.count(DOWN) > symbols.count("0")
+    width = max(table.width, len(table.header))
+    cells = zip(*([*row, *[""] * width][:width] for row in sample), strict=True)
+    columns = [_Column(table.name(at), own, "0" if spins else DOWN) for at, own in enumerate(cells)]
+    counted = _chosen(table, counts, "counts")
+    if counts is None:
+        counted = next((at for at, each in enumerate(columns) if COUNTS.fullmatch(each.name)), None)
+    left_out = {_chosen(table, label, "label"), counted}
+    if label != NOTHING:
+        left_out |= {at for at, each in enumerate(columns) if LABEL.fullmatch(each.name)}
+    free = {at: each for at, each in enumerate(columns) if at not in left_out and each.cells}
+    strings = [at for at, each in free.items() if each.holds_bits and each.length > 1]
     if column is not None:
-        bits = [_place(column, names, "column")]
-    elif (strings and len(free) - len(strings) <= 2) or any(max(lengths[p]) > 4 for p in strings):
+        bits = [table.place(column, "column")]
+    elif strings and (len(free) - len(strings) <= 2 or any(free[at].length > 4 for at in strings)):
         if len(strings) > 1:
-            listed = " and ".join(repr(names[place][:20]) for place in strings[:4])
-            message = f"{listed} each hold bitstrings; set column to one of them"
-            raise InputError(message, "column", (names[place] for place in strings))
+            names = [table.name(at) for at in strings]
+            message = f"{listed(names)} each hold bitstrings; set column to one of them"
+            raise InputError(message, "column", names)
         bits = strings
     else:
-        # One bit a column. Labels stand at the edges; elsewhere a stray value is a mistake.
-        solid = [
-            p for p in free if shares[p] >= MOSTLY or lengths[p].count(0) == 1 < len(sample) - 1
-        ]
-        bits = [place for place in free if solid and solid[0] <= place <= solid[-1]]
-        if len(free) - len(bits) > 3 or not bits:
-            raise InputError("its columns are not all 0 or 1; threshold the values first", "data")
-        if chosen is None:
-            bits = _numbered_series(bits, names)
-    others = [place for place in range(width) if place not in bits]
-    # Of several spare columns, the label is the one that repeats the most.
-    likeliest = min(others, key=lambda p: len({cells[p] for cells in sample}), default=None)
-    return Layout(names, bits, likeliest if chosen is None else chosen)
+        bits = _single_bits(table, free, judge_edges=label is None)
+    if counts is None and counted is None:
+        rows = [tuple(row[at] for at in bits if at < len(row)) for row in sample]
+        if len(set(rows)) == len(rows):
+            _ask_if_counted(table, {at: each for at, each in free.items() if at not in bits})
+    return Layout(bits, counted, spins)
 
 
-def _numbered_series(places: list[int], names: Cells) -> list[int]:
-    """`places`, less an odd one out at either edge of a series such as p0 ... p63, is_three."""
-    forms = {place: re.sub(r"\d+", "0", names[place].casefold()) for place in places}
-    usual = forms[places[len(places) // 2]]
-    series = [place for place in places if forms[place] == usual]
-    unbroken = set(places[1:-1]) <= set(series)
-    return series if unbroken and "0" in usual and len(series) >= SHORTEST_SERIES else places
+def _chosen(table: FileTable, wanted: str | None, setting: str) -> int | None:
+    return None if wanted is None or wanted == NOTHING else table.place(wanted, setting)
 
 
-def _place(wanted: str, names: Cells, field: str) -> int:
-    folded = [name.casefold() for name in names]
-    for spelling in (wanted.strip().casefold(), f"column {wanted.strip()}"):
-        if spelling in folded:
-            return folded.index(spelling)
-    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    message = f"{field} must be a column's name, or its number from 1 to {len(names)}"
-    raise InputError(f"{message}; got {wanted[:40]!r}", field)
+def _single_bits(table: FileTable, free: dict[int, _Column], judge_edges: bool) -> list[int]:
+    """Labels stand at the edges; elsewhere, or in a numbered series, a stray value is a mistake."""
+    solid = [at for at, each in free.items() if each.holds_bits and each.length == 1]
+    solid = [at for at in solid if free[at].cells[0].lower() not in ("yes", "no")] or solid
+    usual = free[solid[len(solid) // 2]].series if solid and table.header else ""
+    series = [at for at, each in free.items() if each.series == usual and "0" in usual]
+    series = series if len(series) >= SHORTEST_SERIES else []
+    bits = [at for at in free if solid and (solid[0] <= at <= solid[-1] or at in series)]
+    if len(free) - len(bits) > min(MOST_LEFT_OUT, len(bits)) or not bits:
+        raise InputError("its columns are not all 0 or 1; threshold the values first", "data")
+    if not (judge_edges and table.header and len(bits) > 1):
+        return bits
+    odd = [at for at in (bits[-1], bits[0]) if at not in series]
+    if series and set(bits) <= {*series, *odd}:
+        labels = [at for at in odd if re.match(r"(is|has) |y\d*$", free[at].name)]
+        labels += [at for at in odd if PERHAPS_LABEL.fullmatch(free[at].name)]
+    else:
+        labels, odd = [], [at for at in odd if PERHAPS_LABEL.fullmatch(free[at].name)]
+        odd = [at for at in odd if sum(c.series == free[at].series for c in free.values()) == 1]
+    if doubtful := [table.name(at) for at in odd if at not in labels]:
+        raise InputError(
+            f"“{short(doubtful[0])}” may be a label, or one of the bits; set label to it to "
+            f"leave it out, or to {NOTHING} to keep it",
+            "label",
+            [*doubtful, NOTHING],
+        )
+    return [at for at in bits if at not in labels]
+
+
+def _ask_if_counted(table: FileTable, others: dict[int, _Column]) -> None:
+    """Where no row recurs, a column of numbers may say how often each was seen."""
+    for at, each in others.items():
+        numbers = [int(cell) for cell in each.cells if cell.isdecimal() and len(cell) < 12]
+        indexes = at == 0 and (table.header[:1] == [""] or _evenly_rising(numbers))
+        if each.may_count and not indexes:
+            name = table.name(at)
+            raise InputError(
+                f"“{short(name)}” may count how often each row was seen; set counts to it, or to "
+                f"{NOTHING} to leave it out",
+                "counts",
+                [name, NOTHING],
+            )
+
+
+def _evenly_rising(numbers: Sequence[int]) -> bool:
+    steps = {after - before for before, after in pairwise(numbers)}
+    return len(steps) == 1 and steps.pop() > 0

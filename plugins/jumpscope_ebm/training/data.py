@@ -9,7 +9,9 @@ import torch
 from torch import Tensor
 
 import jumpscope_assets
-from jumpscope.api import InputError, Table
+from jumpscope.api import InputError
+from jumpscope.kit.cards import plain
+from jumpscope.kit.tables import short
 from jumpscope_ebm.energies.base import picture_shape
 from jumpscope_ebm.files.bits import BitTable, read_bits
 from jumpscope_ebm.files.versions import version
@@ -49,36 +51,31 @@ class Data:
         return float(gain - torch.nn.functional.softplus(self.log_odds).sum())
 
     @cached_property
-    def preview(self) -> Table:
-        layout, labels = self.table.layout, self.table.labels
-        names = [f"“{layout.names[place][:24]}”" for place in layout.bits]
+    def facts(self) -> dict[str, str]:
+        """What was understood, for the preview."""
         rows, columns = picture_shape(self.bits)
         images = f", as {rows} × {columns} images" if rows == columns > 1 else ""
-        facts = [
-            ["rows", f"{len(self.training):,} to train on, {len(self.held_out):,} held out"],
-            ["bits a row", f"{self.bits:,}{images}"],
-            ["taken from", names[0] if len(names) == 1 else f"{names[0]} to {names[-1]}"],
-            ["ones", f"{float(self.log_odds.sigmoid().mean()):.1%}"],
-        ]
-        if layout.label is not None:
-            name = layout.names[layout.label][:24]
-            facts.append(["labels", f"{len(labels):,} kinds under “{name}”, not trained on"])
-        if spare := [layout.names[p][:24] for p in layout.others if p != layout.label]:
-            facts.append(["left out", ", ".join(spare[:4])])
-        return Table(["", self.name], facts)
+        split = f"{len(self.training):,} to train on, {len(self.held_out):,} held out"
+        return {
+            "File": self.name,
+            "Read as": self.table.facts["Read as"],
+            "Rows": f"{len(self.table.rows):,}: {split}",
+            "Bits a row": f"{self.bits:,}{images}",
+            "Ones": f"{float(self.log_odds.sigmoid().mean()):.1%}",
+            **self.table.facts,
+        }
 
 
-def load_data(name: str, column: str | None, label: str | None, device: torch.device) -> Data:
+def load_data(name: str, device: torch.device, **choices: str | None) -> Data:
+    """`choices` are for `read_bits`."""
     path = jumpscope_assets.DATA / f"{name}.tsv.gz" if name in BUILT_IN else Path(name)
-    about = BUILT_IN.get(name, f"the rows of {path.name}.")
-    return _load(path, about, column, label, device, version(path))
+    about = BUILT_IN.get(name, f"the rows of {plain(path.name)}.")
+    return _load(path, about, device, version(path), **({} if name in BUILT_IN else choices))
 
 
 @lru_cache(maxsize=2)
-def _load(
-    path: Path, about: str, column: str | None, label: str | None, device: torch.device, _: object
-) -> Data:
-    table = read_bits(path, column, label)
+def _load(path: Path, about: str, device: torch.device, _: object, **choices: str | None) -> Data:
+    table = read_bits(path, **choices)
     count = len(table.rows)
     if count < FEWEST_ROWS:
         raise InputError(f"training needs {FEWEST_ROWS} rows, and {path.name} has {count}", "data")
@@ -86,4 +83,4 @@ def _load(
     # just what a density model is to learn.
     shuffled = torch.from_numpy(np.random.default_rng(0).permutation(table.rows)).to(device)
     held_out = min(max(count // 10, 1), MOST_HELD_OUT)
-    return Data(table, path.name, about, shuffled[held_out:], shuffled[:held_out])
+    return Data(table, short(path.name), about, shuffled[held_out:], shuffled[:held_out])

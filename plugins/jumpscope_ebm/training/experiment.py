@@ -37,7 +37,7 @@ RUNGS = 5000
 class TrainParams(TrainingParams):
     data: str = param(
         "digits",
-        "Rows of 0 and 1, with or without a label column.",
+        "Rows of 0 and 1, or of spins: as text, a spreadsheet or a NumPy array.",
         named=lambda: list(BUILT_IN),
         file="Rows of bits (*)",
     )
@@ -71,8 +71,21 @@ class TrainParams(TrainingParams):
     )
     label: str | None = param(
         None,
-        "A column to leave out, by name or by number from 1.",
+        "A column to leave out, by name or by number from 1; or nothing, to keep them all.",
         label="Label column",
+        when=lambda p: p.data not in BUILT_IN,
+    )
+    counts: str | None = param(
+        None,
+        "The column that says how often each row was seen, by name or by number; or nothing.",
+        label="Counts column",
+        advanced=True,
+        when=lambda p: p.data not in BUILT_IN,
+    )
+    sheet: str | None = param(
+        None,
+        "The sheet to read, if several hold bits.",
+        advanced=True,
         when=lambda p: p.data not in BUILT_IN,
     )
 
@@ -103,9 +116,13 @@ class Train(Training[TrainParams, Learner]):
     def prepare(self) -> None:
         super().prepare()
         params = self.params
-        self.data = load_data(params.data, params.column, params.label, self.device)
+        choices = params.model_dump(include={"column", "label", "counts", "sheet"})
+        self.data = load_data(params.data, self.device, **choices)
         self.hidden = params.hidden or (20 if self.data.bits <= 64 else 128)
         self._scored: tuple[object, dict[str, float]] | None = None
+
+    def understood(self) -> Mapping[str, str]:
+        return self.data.facts
 
     def build(self) -> Learner:
         return Learner(self.data.bits, self.hidden)

@@ -18,6 +18,7 @@ from jumpscope.api import (
     Rule,
     Scatter,
     Shown,
+    Table,
     Term,
 )
 from jumpscope.kit.arrays import to_host
@@ -87,7 +88,8 @@ def show(data: Data, state: Progress[Any], rbm: Rbm, chains: Tensor, steps: int)
     rows, chains, weights = to_host(data.training[:SHOWN], chains[:SHOWN], rbm.weight[:SHOWN])
     yield _equation(state)
     yield from _slump(data, state)
-    yield Panel("Preview", data.preview, "What was understood of the data.", extra=begun)
+    heading, *facts = data.facts.items()
+    yield Panel("Preview", Table(heading, facts), "What was understood of the data.", extra=begun)
     yield Panel(
         DATA, Images(first_few(rows, shape), label="bit"), "Some of the rows to learn from."
     )

@@ -1,6 +1,8 @@
 """Models trained on a user's file: what they learn, what they carry, and what they report."""
 
 import random
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +10,9 @@ import torch
 
 import jumpscope
 from jumpscope import InputError
-from jumpscope.api import Context, Notice, Panel
+from jumpscope.api import Context, Notice, Panel, Work
 from jumpscope.kit.draws import Draws
-from jumpscope.kit.weights import read_weights, write_weights
+from jumpscope.kit.weights import read_weights, reference_path, write_weights
 from jumpscope_dna.alphabet import encode
 from jumpscope_dna.training import Train, TrainParams
 
@@ -84,7 +86,43 @@ def test_the_exact_reference_outlives_the_file(trained):
     assert result.report["data_target_rate"] == pytest.approx(1 / 3)
     gc = np.mean([base in "GC" for base in "".join(DONORS)])
     assert result.report["exact_gc_fraction"] == pytest.approx(gc)
-    assert trained.report["sequences"] == len(SITES)
+    assert trained.report["sequences"] == trained.report["records"] == len(SITES)
+    assert trained.read["Target"] == f"label = {CLASS}, met by 200 (33%)"
+
+
+def test_neither_the_model_nor_its_card_holds_a_sequence(trained):
+    def held_in(path):
+        content = path.read_bytes()
+        return [s for s in SITES if s.encode() in content or encode([s]).tobytes() in content]
+
+    assert held_in(trained.saved) == held_in(trained.saved.with_name("sites.card.md")) == []
+    assert held_in(reference_path(trained.saved)) == SITES
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("sampler", ["events", "smc"])
+def test_a_model_samples_without_its_reference(trained, tmp_path, sampler):
+    model = shutil.copy(trained.saved, tmp_path)
+    alone = jumpscope.run("dna.guidance", model=model, samples=64, sampler=sampler)
+    assert donor_share(alone.samples) > 0.8
+    assert alone.report["predictor_hit_rate"] == trained.report["predictor_hit_rate"]
+    assert not any(name.startswith(("exact_", "data_")) for name in alone.report)
+    shown = list(alone.experiment.show(alone.state, {}))
+    assert "sites.reference is not beside it" in shown[0].text
+    views = [p.view() if callable(p.view) else p.view for p in shown if isinstance(p, Panel)]
+    assert all(list(view.stages()) for view in views if isinstance(view, Work))
+
+
+def test_the_true_networks_need_the_models_own_reference(trained, tmp_path):
+    model, reference = shutil.copy(trained.saved, tmp_path), tmp_path / "sites.reference"
+    with pytest.raises(InputError, match="is not beside it"):
+        jumpscope.run("dna.guidance", model=model, networks="true")
+    tensors = read_weights(reference_path(trained.saved), "dna reference")[1]
+    write_weights(reference, "dna reference", {}, {n: t.flip(0) for n, t in tensors.items()})
+    with pytest.raises(InputError, match="holds another model's sequences"):
+        jumpscope.run("dna.guidance", model=model, networks="true")
+    shutil.copy2(reference_path(trained.saved), reference)
+    assert set(jumpscope.run("dna.guidance", model=model, networks="true").samples) <= DONORS
 
 
 @pytest.mark.parametrize("networks", ["learned", "true"])
@@ -100,9 +138,7 @@ def test_every_way_of_sampling_finishes(trained, device, networks, sampler, guid
 
 def test_a_measurement_outranks_the_prediction(trained):
     target = trained.experiment.data.targets["target"]
-    flipped = type(target)(
-        "", target.sequences, ~target.outcomes, target.held_out, target.predictor
-    )
+    flipped = replace(target, outcomes=~target.outcomes)
     unmeasured, masked = site(3000), "AAAAGT------"
     assert flipped.met(encode([SITES[0], SITES[1], unmeasured, masked])).tolist() == [0, 1, 1, 0]
 
@@ -128,6 +164,7 @@ def test_computed_targets_are_saved(table, settings, stray_tensors_fail):
 @pytest.mark.parametrize("damage", [lambda t: t[1:], lambda t: t + 7], ids=["cut", "changed"])
 def test_damaged_data_in_a_model_is_refused(trained, tmp_path, name, damage):
     config, tensors = read_weights(trained.saved, "dna")
+    tensors |= read_weights(reference_path(trained.saved), "dna reference")[1]  # as in version 1
     spoiled = damage(tensors[f"data/{name}"])
     tensors[f"data/{name}"] = spoiled.float() if name == "places" else spoiled
     write_weights(tmp_path / "bad.safetensors", "dna", config, tensors)
@@ -136,17 +173,13 @@ def test_damaged_data_in_a_model_is_refused(trained, tmp_path, name, damage):
 
 
 @torch.no_grad()
-def test_the_preview_comes_first_and_a_run_keeps_its_data(table):
+def test_the_preview_comes_first(table):
     first = training(table)
     state = first.start()
     panels = {item.title: item.view for item in first.show(state, {}) if isinstance(item, Panel)}
     assert ("Sequences", "600, of 12 bases") in panels["What was read"].rows
     assert ("Split", "540 to train on, 60 held out") in panels["What it learns from"].rows
-    table.write_text("\n".join(s[:8] for s in SITES))
-    second = training(table)
-    assert second.data.law.length == 8
-    state = second.step(second.adopt(state, 0), 0)
-    assert {len(sample) for sample in second.samples(state)} == {12}
+    assert set(panels["What was read"].rows) < set(first.understood().items())
 
 
 @torch.no_grad()

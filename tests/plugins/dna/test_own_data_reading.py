@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jumpscope import InputError
+from jumpscope.kit import tables
 from jumpscope_dna.alphabet import decode, encode
 from jumpscope_dna.datasets import HELD_OUT, TRAINING
-from jumpscope_dna.own_data import formats, loading, records, windows
+from jumpscope_dna.own_data import loading, windows
 from jumpscope_dna.own_data.params import FileParams
 from jumpscope_dna.targets import GCTarget, MotifTarget
 from jumpscope_dna.training import Train
@@ -34,6 +35,7 @@ def lines(template, header=""):
 CLASSES = lines("{0},{1}", "sequence,label\n")
 MEASURED = lines("{0}\t{2}", "sequence\tglow\n")
 BOTH = lines("{0},{1},{2}", "sequence,state,glow\n")
+MANY_CLASSES = "seq,label\n" + "".join(f"{dna(12, n)},c{n % 101}\n" for n in range(303))
 
 
 @pytest.fixture
@@ -67,6 +69,15 @@ PLAIN = {
     "from the 3' end": "".join(f"3'-{site[::-1]}-5'\n" for site in SITES),
     "one end marked": lines("5'-{0}"),
     "bookkeeping": lines("{n},{0},12", ",seq,length\n"),
+    "a filtered index": lines("{n}7,{0}", ",sequence\n"),
+    "places": lines("chr{n},{n}000,{0}", "chrom,pos,sequence\n"),
+    "a split": lines("{0},train").replace("train", "test", 5),
+    "aligned": "".join(f">s\n{site[: n % 9]}--{site[n % 9 :]}.\n" for n, site in enumerate(SITES)),
+    "joined": lines(">s{n}\n{0}").replace("\n>s9", ">s9").replace("\n>s12", "\n\ufeff>s12"),
+    "joined tables": lines("s{n},{0}", "id,seq\n").replace("s9,", "id,seq\ns9,"),
+    "folded": lines(">r{n}\n{0}\n(((......))) ( -1.20)"),
+    "folded list": lines("{0}\n............ (  0.00)"),
+    "in codons": "id,seq\n" + "".join(f"s,{' '.join(textwrap.wrap(site, 3))}\n" for site in SITES),
 }
 
 
@@ -85,6 +96,9 @@ LABELLED = {
     "reordered": lines("{1};s{n};{0}\n;;", "Screen 4;;\n\nCLASS;Name;Insert\n") + "Total;24\n",
     "quoted": lines('"{0}", "{1}", "a, b\nc"', '"Seq", "Label", "Note"\n'),
     "from R": lines("r{n}\t{0}\t{1}", "sequence\tlabel\n"),
+    "T and F": CLASSES.replace(",on", ",T").replace(",off", ",F"),
+    "two words": lines(">s{n} label=a {1} length=12\n{0}").replace("a off", "a control"),
+    "described": lines(">s{n} label={1} isolate number {n}\n{0}"),
     "mixed case": CLASSES.replace(",on", ",ON ", 3),
     "zero and one": CLASSES.replace(",on", ",1.0", 3).replace(",on", ",1").replace(",off", ",0"),
 }
@@ -130,6 +144,52 @@ def test_end_marks_are_taken_off_sequences_and_motifs_only(load):
     assert load(BOTH, motif="5'-GANC-3'").motif == "GANC"
 
 
+@pytest.mark.parametrize(
+    ("common", "rare"),
+    [
+        ("T", "F"),
+        ("enhancer", "scrambled"),
+        ("peak", "dinuc_shuffled"),
+        ("+", "-"),
+        ("spliced", "unspliced"),
+        ("high", "medium"),
+    ],
+)
+def test_a_negative_is_not_aimed_at_for_being_rare(load, common, rare):
+    assert (
+        members(load(CLASSES.replace(",on", f",{rare}").replace(",off", f",{common}"))) == SITES[8:]
+    )
+
+
+def test_whole_numbers_are_amounts_or_classes_as_their_heading_says(load):
+    def table(heading):
+        return f"sequence,{heading}\n" + "".join(f"{s},{n // 6}\n" for n, s in enumerate(SITES))
+
+    assert load(table("mean expression")).targets["target"].label == "mean expression ≥ 3"
+    assert load(table("Class")).targets["target"].label == "Class = 1"
+    assert members(load(table("tier"), target="measurement")) == SITES[18:]
+    with pytest.raises(InputError, match="classes or amounts") as question:
+        load(table("tier"))
+    assert (question.value.field, question.value.options) == ("target", ("class", "measurement"))
+
+
+def test_numbers_that_may_be_places_are_asked_about(load):
+    content = lines("{0},{n}370")
+    with pytest.raises(InputError, match="may be the target") as question:
+        load(content)
+    assert question.value.options == ("column 2", "nothing")
+    assert members(load(content, target_column="column 2", threshold=18_000)) == SITES[18:]
+    assert isinstance(load(content, target_column="nothing").targets["target"], GCTarget)
+
+
+def test_tiny_numbers_are_numbers_and_their_direction_is_asked(load):
+    content = lines("{0},5.44E-1{n:02}", "sequence,score\n")
+    assert members(load(content, threshold=1e-105)) == SITES[:6]
+    with pytest.raises(InputError, match="small values of p_value"):
+        load(content.replace("score", "p_value"))
+    assert SITES[-1] in members(load(content.replace("score", "p_value"), direction="below"))
+
+
 def test_the_default_motif_is_the_planted_one(load):
     planted = [site[: n % 7] + "GGATCC" + site[n % 7 :] for n, site in enumerate(SITES[:12])]
     data = load("\n".join(planted + [dna(18, 50 + n) for n in range(12)]), target="motif")
@@ -140,11 +200,12 @@ def test_what_is_left_out_is_counted(load):
     extra = ["ACGTNCGTACGT,on", "ACGT-CGTACGT,on", "ACGTA,on", f"{dna(12, 99)},NA", "lost,on"]
     data = load(CLASSES + "\n".join(extra))
     assert decode(data.law.sequences) == SITES
-    assert [fact for name, fact in data.account.read if name == "Left out"] == [
+    assert dict(data.account.read)["Left out"].split("; ") == [
         "rows with no sequence: 1",
+        "gaps: 1",
         "sequences with no label: 1",
-        "sequences under 12 bases: 1",
-        "sequences with an ambiguity code or gap: 2",
+        "sequences under 12 bases: 2",
+        "sequences with an ambiguity code: 1",
     ]
 
 
@@ -161,9 +222,13 @@ def test_copies_that_disagree_take_one_verdict(load):
         (f"# note\n>p\n{PROTEIN}\n", {}, "protein", "data"),
         (f"id,sequence\np,{PROTEIN}\n", {}, "protein", "data"),
         ("Once upon a time\nthere was a cat.\n", {}, "no DNA", "data"),
-        ("@r\nACGTACGT\n+\nIIIIIIII\n", {}, "FASTQ", "data"),
+        (lines("{0},{1}") + "TTT<b>TTT,on\n" * 25, {}, "only 24 of its 49 rows", "data"),
+        (lines(">s\n{0}") + ">s\nACGTACNTACGT\n" * 25, {}, "only 24 of its 49 seq", "length"),
+        (lines(">s\n{0}") * 2 + f">s\n{dna(20, 0)}", {"length": 20}, "only 1 of its", "length"),
+        (CLASSES.replace(",off", ",NA"), {}, "only 8 of its 24 sequences have a label", "target"),
+        (MANY_CLASSES, {}, "101 classes, and the limit is 100", "target_column"),
         (">a\nAC\n>b\n", {}, "shorter than 4", "data"),
-        (">a\nACGWACGT\n", {}, "ambiguity code", "data"),
+        (">a\nACGWACGT\n", {}, "ambiguity code", "length"),
         ("ACGTACGT\nacguacgu\n", {}, "only one distinct", "data"),
         (CLASSES.replace(",off", ",on"), {}, "single class, on", "target"),
         (CLASSES, {"target_class": "up"}, "one of off, on", "target_class"),
@@ -196,10 +261,10 @@ def test_limits(load, monkeypatch):
     data = load(f">chromosome\n{dna(3200, 0)}")
     assert data.law.sequences.shape == (50, 32)
     assert ("Left out", "windows, at random, past the limit of 50: 50") in data.account.read
-    monkeypatch.setattr(records, "MOST_CELLS", 10)
+    monkeypatch.setattr(tables, "MOST_CELLS", 10)
     with pytest.raises(InputError, match="limit of 10 cells"):
         load(CLASSES)
-    monkeypatch.setattr(formats, "MOST_LINES", 10)
+    monkeypatch.setattr(tables, "MOST_LINES", 10)
     with pytest.raises(InputError, match="limit of 10 lines"):
         load(CLASSES)
 
@@ -221,6 +286,18 @@ def test_no_copy_or_overlap_straddles_the_split(sizes, length, labelled):
     assert seen(TRAINING)
     assert seen(HELD_OUT)
     assert seen(TRAINING).isdisjoint(seen(HELD_OUT))
+
+
+@pytest.mark.parametrize("size", [16, 300])
+def test_no_reverse_complement_straddles_the_split(size):
+    def turned(text):
+        return text.translate(str.maketrans("ACGT", "TGCA"))[::-1]
+
+    sequences = [dna(size, seed) for seed in range(40)]
+    cut = windows.cut(sequences + list(map(turned, sequences)), 16)
+    trained, held = (set(decode(cut.tokens[cut.sides == side])) for side in (TRAINING, HELD_OUT))
+    assert len(held) > 0.05 * len(cut.tokens)
+    assert trained.isdisjoint(map(turned, held))
 
 
 def test_a_mask_meets_no_target_early():

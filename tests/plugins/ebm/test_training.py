@@ -78,7 +78,7 @@ def test_a_checkpoint_goes_on_exactly(make, tmp_path, stray_tensors_fail):
 
 
 def test_the_shipped_machine_beats_independent_bits_and_ais_agrees():
-    rbm, data = load_rbm(SHELF.find("digits")), load_data("digits", None, None, torch.device("cpu"))
+    rbm, data = load_rbm(SHELF.find("digits")), load_data("digits", torch.device("cpu"))
     log_z = rbm.solve(1).log_z
     likelihood = -rbm(data.held_out.float()).mean().item() - log_z
     assert likelihood > data.independent_log_likelihood + 7

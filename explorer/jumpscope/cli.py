@@ -7,8 +7,10 @@ import io
 import json
 import math
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -45,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         _add_run_options(command)
     run.add_argument("--json", action="store_true", help="give every sample and figure as JSON")
     run.add_argument(
-        "--checkpoint", type=Path, metavar="FILE", help="keep training's progress here, to resume"
+        "--checkpoint", type=Path, metavar="FILE", help="keep training in this file, to resume"
     )
     sweep.add_argument("setting", metavar="NAME=VALUES", help="as gamma=0,1,2,3")
     sweep.add_argument("figure", help="a figure of the report, as gc_fraction")
@@ -172,9 +174,10 @@ def _run(options: argparse.Namespace) -> None:
     from jumpscope.engine.headless import complete
 
     catalog = installed(*options.plugins)
-    result = complete(
-        catalog, options.id, settings, options.seed, options.device, options.checkpoint, _tell
-    )
+    with _exit_on_sigterm():
+        result = complete(
+            catalog, options.id, settings, options.seed, options.device, options.checkpoint, _tell
+        )
     if result.saved:
         _tell(f"saved {result.saved}")
     output = _as_json(result) if options.json else _summary(result)
@@ -185,6 +188,15 @@ def _run(options: argparse.Namespace) -> None:
     print(output)
     if destination and not (options.json or result.samples):
         raise InputError(f"{options.id} has no samples for --out; add --json to write its report")
+
+
+@contextmanager
+def _exit_on_sigterm() -> Iterator[None]:
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _tell(line: str) -> None:

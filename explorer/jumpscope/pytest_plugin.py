@@ -87,11 +87,14 @@ def open_window(
 
 def leaks(application: Any) -> Callable[[], list[str]]:
     """A function that names the threads and parentless widgets that have appeared since now."""
+    from jumpscope.engine.stuck import LEFT_BEHIND
+
     threads, widgets = threading.enumerate(), application.topLevelWidgets()
 
     def find() -> list[str]:
         gc.collect()
-        new = [t for t in threading.enumerate() if t not in threads and t.name not in LASTING]
+        spared = {*LASTING, LEFT_BEHIND}
+        new = [t for t in threading.enumerate() if t not in threads and t.name not in spared]
         for thread in new:
             thread.join(0.5)  # It may be on its way out.
         kinds = [

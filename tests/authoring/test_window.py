@@ -8,9 +8,9 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
-from jumpscope.engine import sources
+from jumpscope.engine import sources, worker
 from jumpscope.engine.catalog import Catalog
-from jumpscope.gui.plugins import reloader, watchdog
+from jumpscope.gui.plugins import watchdog
 from jumpscope.gui.plugins.check_dialog import CheckDialog
 from jumpscope.gui.plugins.dialog import PluginsDialog
 from jumpscope.gui.plugins.new_dialog import NewPluginDialog
@@ -106,7 +106,7 @@ def test_a_save_leaves_a_slow_built_in_step_to_finish(open_plugin, flips, edit, 
     explorer, release = open_plugin(flips), threading.Event()
     explorer.open("dna.rates")
     player, step = explorer.player, explorer.player.experiment.step
-    monkeypatch.setattr(reloader, "STUCK_SECONDS", 0)
+    monkeypatch.setattr(worker, "STUCK_SECONDS", 0)
     monkeypatch.setattr(player.experiment, "step", lambda *given: release.wait(30) and step(*given))
     interruptions = []
     monkeypatch.setattr(player.worker, "interrupt", lambda: interruptions.append(True))
@@ -120,15 +120,13 @@ def test_a_save_leaves_a_slow_built_in_step_to_finish(open_plugin, flips, edit, 
 
 
 def test_a_file_that_loops_as_it_loads_can_be_stopped(jumpscope_app, qtbot, flips, edit):
-    from jumpscope.engine.worker import Worker
-
     edit(flips, "BITS = 12", "while True: pass")
-    worker = Worker(alone(flips))
-    worker.start()
-    qtbot.waitUntil(lambda: worker.stalled(0) == (flips, 8), timeout=60_000)
-    worker.interrupt()
-    assert "flips.py, line 8" in worker.ready.result(60).catalog.failures["flips"].summary
-    assert worker.stop()
+    loading = worker.Worker(alone(flips))
+    loading.start()
+    qtbot.waitUntil(lambda: loading.stalled(0) == (flips, 8), timeout=60_000)
+    loading.interrupt()
+    assert "flips.py, line 8" in loading.ready.result(60).catalog.failures["flips"].summary
+    assert loading.stop()
 
 
 def test_unsaved_training_holds_a_reload_back(open_window, flips, edit):

@@ -35,6 +35,13 @@ class Control:
     examples: Sequence[str] = ()
 
 
+def controls_of(params: Params) -> dict[str, Control]:
+    return {
+        name: next((item for item in field.metadata if isinstance(item, Control)), Control())
+        for name, field in type(params).model_fields.items()
+    }
+
+
 def param(
     default: Any, help: str, *, low: float | None = None, high: float | None = None, **control: Any
 ) -> Any:

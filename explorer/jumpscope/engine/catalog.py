@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from jumpscope.api import Choice, InputError, Slot
+from jumpscope.api import Choice, Experiment, InputError, Slot
+from jumpscope.api.params import controls_of
 from jumpscope.engine import sources
 from jumpscope.engine.failure import PLUGIN_ERRORS, Failure, Interrupted
 from jumpscope.engine.offer import ExperimentType, Offer, ask
 from jumpscope.engine.sources import Source
+from jumpscope.engine.stuck import unless_stuck_in
 
 __all__ = ["PLUGIN_ERRORS", "Catalog", "ExperimentType", "Failure", "Plugin", "installed"]
 
@@ -25,6 +28,16 @@ def _stamp(path: Path) -> Stamp:
     return status.st_mtime_ns, status.st_size
 
 
+def _version(source: Source) -> object:
+    """Of a package, any is the same: one that is stuck in its import holds Python's lock on it."""
+    return source, source.file and _stamp(source.file)
+
+
+def _failure_of(error: BaseException) -> Failure:
+    """Stop, while plugins load, stops only the one that is loading."""
+    return Failure.of(error) if isinstance(error, Interrupted) else Failure.caught(error)
+
+
 @dataclass(frozen=True)
 class Plugin:
     """With both an `offer` and a `failure`, the offer is that of its last good version."""
@@ -34,18 +47,24 @@ class Plugin:
     offer: Offer | None = None
     failure: Failure | None = None
     stamps: Mapping[Path, Stamp] = field(default_factory=dict)
+    code: str = ""
+    """A digest of the source that the offer came from."""
 
     @classmethod
     def load(cls, source: Source, before: "Plugin | None" = None) -> "Plugin":
         # Stamped first, so that a save in the middle of loading counts as a change.
         stamps = {path: _stamp(path) for path in (before.stamps if before else source.files())}
         offer = failure = None
+        code = ""
         try:
-            offer = ask(source.load())
-        except (*PLUGIN_ERRORS, Interrupted) as error:
-            failure = Failure.of(error)
+            with unless_stuck_in(_version(source)):
+                offer = ask(module := source.load())
+            code = sources.digest(module)
+        except BaseException as error:
+            failure = _failure_of(error)
         files = source.files() + ([failure.place.file] if failure and failure.place else [])
-        return cls(source, True, offer, failure, {path: _stamp(path) for path in files} | stamps)
+        stamps = {path: _stamp(path) for path in files} | stamps
+        return cls(source, True, offer, failure, stamps, code)
 
     @property
     def version(self) -> str:
@@ -89,6 +108,19 @@ class Catalog:
         off = [f" (plugin {name} is switched off)" for name, p in self.plugins.items() if not p.on]
         return "".join(broken + off)
 
+    def code_of(self, experiment: Experiment[Any, Any]) -> str:
+        """A digest of the source of its plugin, and of those of its choices."""
+        params = experiment.params
+        slots = {c.slot: getattr(params, name) for name, c in controls_of(params).items() if c.slot}
+        keys = experiment.id, *(f"{slot}={name}" for slot, name in slots.items())
+        return " ".join(self.plugins[self.owners[key]].code for key in keys)
+
+    def stamps(self) -> dict[Path, Stamp]:
+        """The add-ons' files, as they are now."""
+        loaded = (path for plugin in self.plugins.values() for path in plugin.stamps)
+        present = (path for source in self._sources().values() for path in source.files())
+        return {path: _stamp(path) for path in (*loaded, *present)}
+
     def outdated(self) -> bool:
         """Whether a file has come, gone or changed, or a switch has. It runs no plugin's code."""
         wanted, off = self._sources(), sources.switched_off()
@@ -115,7 +147,9 @@ class Catalog:
                 if trial and before and before.offer and name in self.owners.values():
                     failure = plugin.failure or self._trial_failure(name, plugin, trial)
                     if failure:
-                        plugin = replace(plugin, offer=before.offer, failure=failure)
+                        plugin = replace(
+                            plugin, offer=before.offer, code=before.code, failure=failure
+                        )
             fresh._admit(name, plugin)
         fresh._report_unread_choices()
         return fresh
@@ -130,9 +164,10 @@ class Catalog:
         staged._report_unread_choices()
         try:
             if name not in staged.failures:
-                trial(staged, plugin.offer)
-        except (*PLUGIN_ERRORS, Interrupted) as error:
-            return Failure.of(error)
+                with unless_stuck_in(_version(plugin.source)):
+                    trial(staged, plugin.offer)
+        except BaseException as error:
+            return _failure_of(error)
         return staged.failures.get(name)
 
     def _sources(self) -> dict[str, Source]:

@@ -1,7 +1,6 @@
 """`jumpscope.run`: an experiment from start to finish, with no window."""
 
 import operator
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -17,9 +16,7 @@ from jumpscope.engine.failure import DEVICE_FULL, Failure
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.run import build
 from jumpscope.engine.settings import validate
-from jumpscope.kit.files import require_writable
 
-CHECKPOINT_SECONDS = 60
 PluginPaths = str | Path | Sequence[str | Path] | None
 
 
@@ -29,11 +26,13 @@ class Result:
     `read` is what was understood of the user's file, and `saved` is where a trained model went.
     """
 
-    def __init__(self, experiment: Experiment[Any, Any], state: Any) -> None:
+    def __init__(
+        self, experiment: Experiment[Any, Any], state: Any, saved: Path | None = None
+    ) -> None:
         self.experiment = experiment
         self.state = state
         self.read = dict(experiment.understood())
-        self.saved = experiment.save(state) if experiment.kind == "training" else None
+        self.saved = saved
         self.samples: list[str] = experiment.samples(state)
 
     @cached_property
@@ -123,7 +122,7 @@ def complete(
     checkpoint: Path | None = None,
     tell: Callable[[str], None] = lambda line: None,
 ) -> Result:
-    """Training keeps its progress in `checkpoint`, and goes on from there if the file exists.
+    """Training is kept in `checkpoint`, or else in the data folder, and goes on from there.
 
     Before the work, `tell` is given a line for each thing that was understood of a file.
     """
@@ -133,26 +132,9 @@ def complete(
     for name, fact in understood.items():
         tell(f"{name:{max(map(len, understood))}}  {fact}")
     if experiment.kind == "training":
-        return Result(experiment, _train(experiment, checkpoint))
+        from jumpscope.engine.training.unattended import train
+
+        return Result(experiment, *train(experiment, catalog.code_of(experiment), checkpoint))
     if checkpoint:
         raise InputError(f"only training takes a checkpoint, and {experiment_id} is not training")
     return Result(experiment, experiment.advance(experiment.start(), 0, experiment.steps))
-
-
-def _train(experiment: Experiment[Any, Any], checkpoint: Path | None) -> Any:
-    from tqdm import trange
-
-    if checkpoint:
-        require_writable(checkpoint)
-    if checkpoint and checkpoint.exists():
-        first, state = experiment.read_checkpoint(checkpoint)
-    else:
-        first, state = 0, experiment.start()
-    steps, stored = experiment.steps, time.monotonic()
-    # disable=None draws the bar only on a terminal.
-    for index in trange(first, steps, initial=first, total=steps, unit="step", disable=None):
-        state = experiment.step(state, index)
-        if checkpoint and (time.monotonic() - stored > CHECKPOINT_SECONDS or index + 1 == steps):
-            experiment.write_checkpoint(state, checkpoint)
-            stored = time.monotonic()
-    return state

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from jumpscope.api import Experiment, Explanation, Formula, Notice, Panel, Selection, Shown
 from jumpscope.engine.catalog import Catalog
-from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.frames import Inspection, Sheet, Shot
 from jumpscope.engine.history import History
 from jumpscope.engine.overlay import CALLS, SECONDS
 from jumpscope.engine.recipe import Recipe
-from jumpscope.engine.run import Run
+from jumpscope.engine.run import Begin, Run, afresh
 
 REST_PER_REPORT, LONGEST_REST = 40, 2.0
 """During playback a report stands for this many times as long as it took, up to these seconds."""
@@ -20,7 +20,9 @@ REST_PER_REPORT, LONGEST_REST = 40, 2.0
 class Lane:
     """Whatever its plugin raises stops this lane alone."""
 
-    def __init__(self, recipe: Recipe, catalog: Catalog, relative: "Lane | None") -> None:
+    def __init__(
+        self, recipe: Recipe, catalog: Catalog, relative: "Lane | None", begin: Begin = afresh
+    ) -> None:
         self.recipe = recipe
         self.run: Run | None = None
         self.failure: Failure | None = None
@@ -30,9 +32,20 @@ class Lane:
         self._figures_step, self._figures_expire = -1, 0.0
         self._inspected: tuple[Selection, Inspection] | None = None
         try:
-            self.run = Run(recipe, catalog, relative.run if relative else None)
-        except PLUGIN_ERRORS as error:
-            self.failure = Failure.of(error)
+            self.run = Run(recipe, catalog, relative.run if relative else None, begin=begin)
+        except BaseException as error:
+            self.failure = Failure.caught(error)
+
+    def _note(self, error: BaseException) -> None:
+        """The first failure stands."""
+        failure = Failure.caught(error)
+        self.failure = self.failure or failure
+
+    def twin(self) -> "Lane":
+        """One that stands where this does, and goes on without moving it."""
+        other = copy.copy(self)
+        other.run = self.run and self.run.twin()
+        return other
 
     @property
     def shot(self) -> Shot:
@@ -41,8 +54,9 @@ class Lane:
         run, now = self.run, self.run.experiment
         try:
             resolved = {name: float(value) for name, value in now.resolved().items()}
-        except PLUGIN_ERRORS as error:
-            resolved, self.failure = {}, self.failure or Failure.of(error)
+        except BaseException as error:
+            resolved = {}
+            self._note(error)
         return Shot(run.step, run.steps, now.endless, now.pace, self.failure, resolved)
 
     def approach(self, step: int) -> bool:
@@ -51,8 +65,8 @@ class Lane:
         self.failure = None
         try:
             return self.run.approach(step)
-        except PLUGIN_ERRORS as error:
-            self.failure = Failure.of(error)
+        except BaseException as error:
+            self.failure = Failure.caught(error)
             return True
 
     def show(self, selection: Selection) -> list[Shown]:
@@ -64,8 +78,8 @@ class Lane:
             for item in shown:
                 if not isinstance(item, Panel | Formula | Notice):
                     raise TypeError(f"show gave a {type(item).__name__}; put each view in a Panel")
-        except PLUGIN_ERRORS as error:
-            self.failure = self.failure or Failure.of(error)
+        except BaseException as error:
+            self._note(error)
             return []
         return shown
 
@@ -88,8 +102,8 @@ class Lane:
         assert self.run is not None
         try:
             return self.run.experiment.event_step(self.run.state, selection)
-        except PLUGIN_ERRORS as error:
-            self.failure = self.failure or Failure.of(error)
+        except BaseException as error:
+            self._note(error)
             return None
 
     def inspect(self, selection: Selection) -> Inspection:
@@ -116,8 +130,8 @@ def _replay(run: Run, index: int, selection: Selection) -> Inspection:
         if found is None:
             return Inspection(index, reason=f"Step {index + 1:,} has no jump of this sample.")
         return Inspection(index, _plain(found))
-    except PLUGIN_ERRORS as error:
-        return Inspection(index, reason=f"No explanation. {Failure.of(error).summary}")
+    except BaseException as error:
+        return Inspection(index, reason=f"No explanation. {Failure.caught(error).summary}")
 
 
 def _plain(found: Explanation) -> Explanation:

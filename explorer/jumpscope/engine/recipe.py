@@ -24,6 +24,7 @@ class Recipe:
     """`params` hold from the start; `edits` are in the order of their steps.
 
     `attempt` tells apart training runs that are otherwise alike, since those cannot be rewound.
+    Training that `resumes` begins where the kept run of that name stands.
     """
 
     experiment: str
@@ -32,6 +33,7 @@ class Recipe:
     device: str = "auto"
     edits: tuple[Edit, ...] = ()
     attempt: int = 0
+    resumes: str | None = None
 
     @property
     def forked_at(self) -> int | None:
@@ -71,7 +73,7 @@ class Recipe:
 
     def restarted(self) -> "Recipe":
         """The latest settings from the start, with no edits."""
-        return replace(self, params=self.params_at(), edits=())
+        return replace(self, params=self.params_at(), edits=(), resumes=None)
 
     def begins_as(self, other: "Recipe") -> bool:
         return replace(self, edits=()) == replace(other, edits=())

@@ -1,6 +1,9 @@
 """Carries out a recipe, to any step, forward or back. Importing this imports torch."""
 
+import copy
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -12,10 +15,19 @@ from jumpscope.engine.history import History
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import END
 from jumpscope.engine.settings import settings_of
+from jumpscope.engine.training.keeper import files_of
 from jumpscope.kit.draws import Draws
+from jumpscope.kit.training import Training
 
 STRIDE_SECONDS, FULL_SPEED_STRIDE_SECONDS = 0.015, 0.035
 """Steps are taken in strides of about this long, between which the caller can change its mind."""
+
+Begin = Callable[[Experiment[Any, Any]], tuple[int, Any]]
+"""Gives the step and the state that a run begins at."""
+
+
+def afresh(experiment: Experiment[Any, Any]) -> tuple[int, Any]:
+    return 0, experiment.start()
 
 
 def build(recipe: Recipe, params: Params, catalog: Catalog) -> Experiment[Any, Any]:
@@ -29,12 +41,35 @@ def build(recipe: Recipe, params: Params, catalog: Catalog) -> Experiment[Any, A
     return experiment(params, Context(device, Draws(recipe.seed, device), chosen))
 
 
+def retuned(
+    training: Experiment[Any, Any], recipe: Recipe, params: Params, catalog: Catalog
+) -> Experiment[Any, Any]:
+    """Training under other live settings, on the data that it began with."""
+    changed = {name for name, value in params if value != getattr(training.params, name)}
+    settings = settings_of(type(training), catalog)
+    files = files_of(training)
+    if changed & files.keys() or not all(settings[name].control.live for name in changed):
+        return build(recipe, params, catalog)
+    if isinstance(training, Training) and not changed & training.prepared_from():
+        other: Experiment[Any, Any] = copy.copy(training)
+    else:
+        with files.as_they_were() as copies:
+            other = build(recipe, params.model_copy(update=copies), catalog)
+    vars(other).update(params=params, data_files=files)
+    return other
+
+
 class Run:
     """`state` is the state at `step`, with that step's edits made; `experiment` holds there."""
 
     @torch.no_grad()
     def __init__(
-        self, recipe: Recipe, catalog: Catalog, relative: "Run | None" = None, rewinds: bool = True
+        self,
+        recipe: Recipe,
+        catalog: Catalog,
+        relative: "Run | None" = None,
+        rewinds: bool = True,
+        begin: Begin = afresh,
     ) -> None:
         """Start afresh, or from what a `relative` has already worked out of the same past.
 
@@ -46,11 +81,15 @@ class Run:
         self._history: History[Any] = History()
         self._ended_at: int | None = None
         self._spent: tuple[float, int] = 0.0, 0  # seconds, and the steps taken in them
-        self.replays = rewinds and catalog.experiment(recipe.experiment).kind != "training"
+        self._trains = catalog.experiment(recipe.experiment).kind == "training"
+        self._in_step = False
+        self.replays = rewinds and not self._trains
         parting = recipe.parts_from(relative.recipe) if relative else None
         if relative is None or parting is None:
             self.experiment = build(recipe, recipe.params, catalog)
-            self._arrive(0, self.experiment.start())
+            if self._trains:
+                files_of(self.experiment)
+            self._arrive(*begin(self.experiment))
         elif self.replays:
             self.experiment, self._stride = relative.experiment, relative._stride
             self._spent = relative._spent
@@ -59,7 +98,8 @@ class Run:
             self._return_to(parting)
         else:
             self.step: int = relative.step
-            self.experiment = build(recipe, recipe.params_at(), catalog)
+            self.experiment = relative.experiment
+            self._use(recipe.params_at())
             self.state: Any = self.experiment.adopt(relative.state, self.step)
 
     @property
@@ -83,14 +123,31 @@ class Run:
             edits = [edit.step - self.step for edit in self.recipe.edits if edit.step > self.step]
             count = min(self._stride, self._remaining(target), *edits)
             began = time.perf_counter()
-            state = self.experiment.advance(self.state, self.step, count)
+            step, state = self.step + count, self._advance(count)
             seconds = max(time.perf_counter() - began, 1e-6)
             pace = count / seconds
             self._spent = self._spent[0] + seconds, self._spent[1] + count
             allowed = FULL_SPEED_STRIDE_SECONDS if target == END else STRIDE_SECONDS
             self._stride = max(1, min(int(pace * allowed), 4 * self._stride))
-            self._arrive(self.step + count, state)
+            self._arrive(step, state)
         return self._remaining(target) <= 0
+
+    def _advance(self, count: int) -> Any:
+        if not self._trains:
+            return self.experiment.advance(self.state, self.step, count)
+        for _ in range(count):  # Its state changes in place, so a break must not lose count.
+            self._in_step = True
+            self.state = self.experiment.advance(self.state, self.step, 1)
+            self.step, self._in_step = self.step + 1, False
+        return self.state
+
+    def twin(self) -> "Run":
+        """A copy. A step of training that never came back may yet write to its state."""
+        other = copy.copy(self)
+        if self._in_step:
+            with suppress(Exception):  # What cannot be copied is better shared than lost.
+                other.state, other._in_step = copy.deepcopy(self.state), False
+        return other
 
     def note_shown(self) -> None:
         self._history.shown.append(self.step)
@@ -130,5 +187,9 @@ class Run:
         return state
 
     def _use(self, params: Params) -> None:
-        if params != self.experiment.params:
+        if params == self.experiment.params:
+            return
+        if self._trains:
+            self.experiment = retuned(self.experiment, self.recipe, params, self._catalog)
+        else:
             self.experiment = build(self.recipe, params, self._catalog)

@@ -18,6 +18,7 @@ class Scene:
 
     Panels go by title: `opened` overrides which are open, a `maximised` one hides the rest, and
     work on those that are `halted` waits. In a `curated` scene, those not in `opened` are closed.
+    Training that is done only for a scene `from_lesson` is not kept on disk.
     """
 
     recipes: tuple[Recipe, ...]
@@ -30,6 +31,7 @@ class Scene:
     sweep: Sweep | None = None
     halted: frozenset[str] = frozenset()
     curated: bool = False
+    from_lesson: bool = field(default=False, compare=False)
 
     @property
     def experiment(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from jumpscope.api import Message, View, Work
-from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
+from jumpscope.engine.failure import Failure
 from jumpscope.engine.frames import Failed
 
 KEPT, KEPT_UNFINISHED = 24, 12
@@ -20,8 +20,8 @@ class SlowPanel:
     def advance(self) -> None:
         try:
             self.progress, view = next(self._stages, (None, None))
-        except PLUGIN_ERRORS as error:
-            self.progress, view = None, Failed(Failure.of(error).summary)
+        except BaseException as error:
+            self.progress, view = None, Failed(Failure.caught(error).summary)
         self.view = view or self.view
 
 

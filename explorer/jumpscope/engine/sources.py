@@ -1,5 +1,6 @@
 """Where plugins come from: installed packages, and files. Finding one runs none of its code."""
 
+import hashlib
 import importlib
 import importlib.util
 import itertools
@@ -7,6 +8,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from importlib import metadata
@@ -100,6 +102,19 @@ def _in_packages(_search_path: tuple[str, ...]) -> tuple[Source, ...]:
             load = partial(_import_afresh, entry, package, itertools.count())
             found.append(Source(entry.name, f"package {name}", load, version, package=package))
     return tuple(sorted(found, key=lambda source: source.origin != BUILT_IN))
+
+
+def digest(plugin: object) -> str:
+    """Of a loaded plugin's file, or of every Python file in its package."""
+    name = plugin.__name__ if isinstance(plugin, ModuleType) else getattr(plugin, "__module__", "")
+    top = sys.modules.get(name.partition(".")[0])
+    folders, file = getattr(top, "__path__", ()), getattr(top, "__file__", None)
+    files = [each for folder in folders for each in sorted(Path(folder).rglob("*.py"))]
+    found = hashlib.sha256()
+    for each in files or map(Path, filter(None, [file])):
+        with suppress(OSError):
+            found.update(each.read_bytes())
+    return found.hexdigest()
 
 
 def _modules(package: str | None) -> dict[str, ModuleType]:

@@ -53,6 +53,19 @@ def keep_smooth(window: Window) -> None:
     LibraryFreezer(window.player)
 
 
+def _keep_and_exit(window: Window, number: int) -> None:
+    """End with no questions, leaving unsaved work to be offered back.
+
+    Ctrl+C asks after all, if there is training that could not be kept.
+    """
+    usual = signal.signal(number, signal.SIG_DFL)  # A second one is not held up.
+    window.lessons.bookmarks.save()
+    if window.editor.trainer.keep_all() or number == signal.SIGTERM:
+        os._exit(128 + number)
+    signal.signal(number, usual)
+    window.close()
+
+
 def launch(lesson: Path | None = None, plugins: Sequence[str] = ()) -> None:
     paths = [plugin_path(path) for path in plugins]
     application = QApplication(sys.argv[:1])
@@ -60,7 +73,8 @@ def launch(lesson: Path | None = None, plugins: Sequence[str] = ()) -> None:
     worker = Worker(lambda: installed(*paths))
     window = Window(worker, lesson=lesson, remembers=True)
     keep_smooth(window)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    for number in (signal.SIGINT, signal.SIGTERM):  # A handler may run in the middle of anything.
+        signal.signal(number, lambda n, _: QTimer.singleShot(0, lambda: _keep_and_exit(window, n)))
     room = window.screen().availableSize()
     window.resize(room.boundedTo(window.size() * 1.2))
     if window.height() > 0.9 * room.height():  # The title bar might push the timeline off it.
@@ -71,4 +85,4 @@ def launch(lesson: Path | None = None, plugins: Sequence[str] = ()) -> None:
     application.exec()
     del collector
     if not window.stopped_cleanly:
-        os._exit(0)  # The worker is inside a long native call, which a normal exit would abort.
+        os._exit(0)  # A worker is inside a long native call, which a normal exit would abort.

@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from jumpscope.api import Params
+from jumpscope.api import InputError, Params
 from jumpscope.engine.failure import Failure
 from jumpscope.engine.names import differing
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import END, Scene
 from jumpscope.engine.settings import Setting, settings_of, validate
+from jumpscope.engine.training.store import KeptRun
 from jumpscope.gui.player import Player
 from jumpscope.gui.trainer import Trainer
 from jumpscope.gui.undo import Undo
@@ -79,7 +80,7 @@ class Editor(QObject):
         player.playing = experiment_id not in self._scenes and experiment.kind != "training"
         fresh = Scene((Recipe(experiment_id, experiment.Params()),))
         scene = self._scenes.get(experiment_id, fresh)
-        if experiment_id not in self.unsaved:
+        if not self.trainer.has_begun(experiment_id):
             recipes = tuple(replace(recipe, device=self.device) for recipe in scene.recipes)
             scene = replace(scene, recipes=recipes)
         player.show(scene)
@@ -92,6 +93,18 @@ class Editor(QObject):
             self._undo[scene.experiment].remember(replaced)
         self.player.playing = play
         self.player.show(scene)
+
+    def resume(self, run: KeptRun) -> None:
+        """Go on with training that was kept on disk."""
+        try:
+            recipe = run.recipe(self.player.catalog)
+        except Exception as error:
+            raise InputError(f"It cannot go on: {Failure.of(error).summary}") from error
+        self.open(recipe.experiment)
+        if self.trainer.abandon():
+            recipe = replace(recipe, attempt=self.recipe.attempt + 1)
+            self.player.playing = True
+            self.player.show(Scene((recipe,), run.note.step))
 
     def restore_displaced(self) -> None:
         """Return every sampler that was jumped into to how the user had it."""
@@ -228,13 +241,14 @@ class Editor(QObject):
                 return False
             recipes = (replace(recipes[0].restarted(), attempt=self.recipe.attempt + 1),)
         self.player.playing |= play and not self.player.training
-        self.commit(gesture, recipes=recipes, step=step, **changes)
+        self.commit(gesture, recipes=recipes, step=step, from_lesson=False, **changes)
         return True
 
     def _leave(self) -> None:
         if self.player.scene is not None:
-            self.player.pause()
-            self._scenes[self.scene.experiment] = self.scene
+            if self.player.playing:  # Else asking for the scene again might only hang again.
+                self.player.pause()
+            self._scenes[self.scene.experiment] = replace(self.scene, from_lesson=False)
         self.refuse(None)
 
     def _params_of(self, recipe: Recipe) -> Params:
@@ -281,4 +295,4 @@ class Editor(QObject):
         self.history.move(present, back)
         self.refuse(None)
         self.player.playing = False
-        self.player.show(replace(scene, selection=present.selection))
+        self.player.show(replace(scene, selection=present.selection, from_lesson=False))

@@ -178,6 +178,7 @@ class Player(QObject):
     def _tick(self) -> None:
         now = time.monotonic()
         elapsed, self._last_tick = min(now - self._last_tick, LEAD_SECONDS), now
+        self.worker.watch()
         while entry := next((entry for entry in self._awaited if entry[0].done()), None):
             self._awaited.remove(entry)
             future, then = entry
@@ -196,7 +197,7 @@ class Player(QObject):
 
     def _take_worker_failure(self) -> None:
         """Stay on the last picture, and ask for no scene: the same one would only hang again."""
-        failure = self.worker.take_mishap()
+        failure = self.worker.take_mishap(self.scene.experiment if self.scene else None)
         if failure is None or self.scene is None:
             return
         scene = self.scene = replace(self.scene, step=self.step)

@@ -86,6 +86,7 @@ QCheckBox::indicator {{
 QCheckBox::indicator:checked {{ background: $accent; border-color: $glow; }}
 
 [role=strip] {{ background: $paper; border-bottom: 1px solid $line; }}
+[role=kept] {{ background: $wash; border-bottom: 1px solid $line; }}
 [role=question] {{ background: $wash; border-radius: 9px; }}
 [role=key] {{ font-weight: 600; color: $accent; }}
 QPushButton[role=offer], QPushButton[role=lead] {{ padding: 2px 10px; }}

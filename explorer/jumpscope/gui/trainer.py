@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
-from operator import methodcaller
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from jumpscope.engine.failure import Failure
-from jumpscope.engine.recipe import Edit
+from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import Scene
 from jumpscope.engine.settings import settings_of
 from jumpscope.gui.player import Player
 
 SAVE_SECONDS = 120
+KEEP_SECONDS = 8
 
 
 class Trainer(QObject):
@@ -26,8 +26,9 @@ class Trainer(QObject):
         self._player, self._may_discard = player, may_discard
         self.unsaved: set[str] = set()
         self._reached: dict[str, int] = {}
-        self._files: dict[str, Path] = {}
+        self._recipes: dict[str, Recipe] = {}
         player.framed.connect(self._note_progress)
+        player.changed.connect(self._note_recipe)
 
     @property
     def _scene(self) -> Scene:
@@ -39,43 +40,53 @@ class Trainer(QObject):
         """How many steps the open experiment has trained."""
         return self._reached.get(self._scene.experiment, 0)
 
-    def save(self, then: Callable[[Path], None] | None = None) -> None:
-        """Keep the best weights so far, unless they are kept already."""
-        self._player.pause()
-        experiment, step = self._scene.experiment, self.reached
+    def has_begun(self, experiment: str) -> bool:
+        return experiment in self._reached
 
-        def tell(path: Path) -> None:
-            self.saved.emit(path)
-            if then is not None:
-                then(path)
+    def save(self, then: Callable[[Path], None] | None = None) -> None:
+        """Write the best weights so far."""
+        self._player.pause()
+        if self.reached:
+            self._player.when_done(*self._begin_saving(self._scene.experiment, then))
+
+    def save_all(self) -> bool:
+        """Save every unsaved model and wait for that, since the caller is about to drop them."""
+        if self._player.playing:
+            self._player.pause()
+        for experiment in sorted(self.unsaved):
+            saving, finish = self._begin_saving(experiment)
+            if not self._player.worker.wait_for(saving, SAVE_SECONDS):
+                self._player.when_done(saving, finish)
+                return False
+            finish(saving)
+            if saving.exception():
+                return False
+        return True
+
+    def _begin_saving(
+        self, experiment: str, then: Callable[[Path], None] | None = None
+    ) -> tuple[Future[Path], Callable[[Future[Path]], None]]:
+        """The job, and what to call once it is done."""
+        recipe, step = self._recipes[experiment], self._reached.get(experiment)
 
         def finish(result: Future[Path]) -> None:
             if error := result.exception():
                 self.failed.emit(Failure.of(error))
                 return
-            self._files[experiment] = result.result()
-            if self._reached.get(experiment, 0) == step:
+            if self._reached.get(experiment) == step:
                 self.unsaved.discard(experiment)
-            tell(result.result())
+            self.saved.emit(result.result())
+            if then is not None:
+                then(result.result())
 
-        if experiment in self._files and experiment not in self.unsaved:
-            tell(self._files[experiment])
-        elif step:
-            saving = self._player.worker.submit(lambda studio: studio.save(experiment))
-            self._player.when_done(saving, finish)
+        return self._player.worker.submit(lambda studio: studio.save(recipe), urgent=True), finish
 
-    def save_all(self) -> bool:
-        """Save every unsaved model and wait for that, since the caller is about to drop them."""
-        for experiment in sorted(self.unsaved):
-            saving = self._player.worker.submit(methodcaller("save", experiment))
-            try:
-                path = self._files[experiment] = saving.result(SAVE_SECONDS)
-            except Exception as error:
-                self.failed.emit(Failure.of(error))
-                return False
-            self.unsaved.discard(experiment)
-            self.saved.emit(path)
-        return True
+    def keep_all(self) -> bool:
+        """Put unsaved training on disk as it stands. False if some of it has no checkpoint."""
+        worker = self._player.worker
+        if self.unsaved:
+            worker.wait_for(worker.submit(lambda s: s.keep_training(), urgent=True), KEEP_SECONDS)
+        return all(worker.keepers[key].step is not None for key in self.unsaved)
 
     def abandon(self) -> bool:
         """Give up the open experiment's training, if it is saved or the user agrees."""
@@ -89,9 +100,11 @@ class Trainer(QObject):
         return True
 
     def forget(self, experiment: str) -> None:
+        """What is kept on disk goes too, but only if the user was asked about it."""
+        if experiment in self.unsaved:
+            self._player.worker.keepers[experiment].discard()
         self.unsaved.discard(experiment)
         self._reached.pop(experiment, None)
-        self._files.pop(experiment, None)
 
     def reconcile(self, earlier: Scene) -> Scene | None:
         """An undone scene's layout and settings, for weights that cannot go back in time."""
@@ -103,8 +116,12 @@ class Trainer(QObject):
             return replace(earlier, recipes=(recipe,), step=self.reached)
         if not self.abandon():
             return None
-        recipe = replace(recipe, params=wanted, edits=(), attempt=recipe.attempt + 1)
+        recipe = replace(recipe.restarted(), params=wanted, attempt=recipe.attempt + 1)
         return replace(earlier, recipes=(recipe,), step=0)
+
+    def _note_recipe(self) -> None:
+        if self._player.training:
+            self._recipes[self._scene.experiment] = self._scene.recipe
 
     def _note_progress(self) -> None:
         player, experiment = self._player, self._scene.experiment

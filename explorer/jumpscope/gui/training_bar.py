@@ -32,5 +32,5 @@ class TrainingBar(QWidget):
             begun = self._editor.trainer.reached > 0
             self.train.setText("Pause" if player.playing else "Go on" if begun else "Train")
             self.train.setEnabled(bool(player.shots) and not player.at_end)
-            self.save.setEnabled(player.experiment.id in self._editor.unsaved)
+            self.save.setEnabled(begun)
             self.sample.setEnabled(begun and player.experiment.opens is not None)

@@ -21,6 +21,7 @@ from jumpscope.gui.editor import Editor
 from jumpscope.gui.export.menu import ExportMenu
 from jumpscope.gui.form import Form
 from jumpscope.gui.housekeeping import Housekeeper
+from jumpscope.gui.kept_bar import KeptBar
 from jumpscope.gui.lanes import LaneList
 from jumpscope.gui.lessons.controller import LessonController
 from jumpscope.gui.menus import build_menus, is_available
@@ -72,6 +73,8 @@ class Window(QMainWindow):
         self._magnification = {False: 0, True: 0}
         """The user's own steps of zoom, by whether the window is presenting."""
         self.broken: str | None = None
+        self.put_off: set[str] = set()
+        """The kept training that is not to be offered again by this window."""
         self._loaded = False
         self.theme = Theme(preferences.prefers_dark())
         self._resized = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
@@ -164,6 +167,8 @@ class Window(QMainWindow):
         if (self.editor.unsaved and not self._may_discard()) or not self.lessons.may_close():
             event.ignore()
             return
+        for experiment in list(self.editor.unsaved):
+            self.editor.trainer.forget(experiment)
         self.lessons.close()
         self.plugins.close()
         self.hide()
@@ -230,6 +235,8 @@ class Window(QMainWindow):
         layout = column(self._middle, self.timeline)
         centre = holder(layout)
         self.lessons.add_to_window(layout, self._middle)
+        self.kept = KeptBar(self)
+        layout.insertWidget(0, self.kept)
         self.setCentralWidget(centre)
         centre.lower()  # under whatever floats over it, such as the black screen
         self._build_stage()

@@ -1,8 +1,10 @@
 """Training as an experiment: one optimiser step a step, with held-out checks and a model card."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -10,8 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from jumpscope.api import Axis, Experiment, InputError, Lines, Panel, Params, Plot, param
+from jumpscope.api import Axis, Context, Experiment, InputError, Lines, Panel, Params, Plot, param
+from jumpscope.api.params import controls_of
 from jumpscope.kit.cards import model_card
+from jumpscope.kit.data_files import DESTINATION, SEPARATOR, DataFiles, digest_of
 from jumpscope.kit.files import require_writable, user_path, write_atomically
 from jumpscope.kit.modules import with_random_weights
 from jumpscope.kit.transformer import Block
@@ -20,6 +24,7 @@ from jumpscope.kit.weights import Shelf, read_weights, reference_path, write_wei
 CHECKS = 40
 """Held-out evaluations in a run."""
 CHECKPOINT = "training checkpoint"
+_REMEMBERED = ("settings", "departures", "saved", "in_step")
 WARM_UP, COOL_DOWN = 0.02, 0.6
 """The shares of a run over which the learning rate rises from 0, and falls back to it."""
 
@@ -57,6 +62,13 @@ class Progress(Generic[M]):
     fetched: list[float] = field(default_factory=list)
     pending: list[Tensor] = field(default_factory=list)
     """The latest losses, which stay on the device until they are asked for."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The live settings, and the device, of the latest step."""
+    departures: dict[str, str] = field(default_factory=dict)
+    """Why the settings alone would not give these weights again, for the card."""
+    saved: dict[str, tuple[int, str | None]] = field(default_factory=dict)
+    """The step and the digest of each file that this run has been saved to."""
+    in_step: bool = False
 
     @property
     def losses(self) -> list[float]:
@@ -73,6 +85,23 @@ class Training(Experiment[P, Progress[M]]):
     name = "Train"
     pace = 1e6
     shelf: ClassVar[Shelf]
+
+    def __init__(self, params: P, context: Context) -> None:
+        super().__init__(params, context)
+        self.data_files = DataFiles.of(
+            params, getattr(self, "shelf", None), bool(self.prepared_from())
+        )
+
+    @classmethod
+    def prepared_from(cls) -> set[str]:
+        """The live settings whose change calls `prepare` again, on the data that it first read."""
+        read_afresh = DESTINATION | ({"learning_rate"} if cls.step is Training.step else set())
+        return cls._live() - read_afresh
+
+    @classmethod
+    def _live(cls) -> set[str]:
+        controls = controls_of(cls.Params.model_construct())
+        return {name for name, control in controls.items() if control.live}
 
     @abstractmethod
     def build(self) -> M:
@@ -114,8 +143,6 @@ class Training(Experiment[P, Progress[M]]):
         self.steps = self.params.steps
 
     def start(self) -> Progress[M]:
-        if self.params.out:
-            self._destination()  # Refuse now, not after the work.
         network = with_random_weights(self.build, self.draws.generator("initial weights"))
         for block in network.modules():
             if isinstance(block, Block):  # Each starts as the identity.
@@ -137,6 +164,8 @@ class Training(Experiment[P, Progress[M]]):
         return [adam, torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")]
 
     def step(self, state: Progress[M], index: int) -> Progress[M]:
+        self._note_departures(state, index)
+        state.in_step = True
         done = (index + 0.5) / self.steps
         rate = self.params.learning_rate * min(done / WARM_UP, 1.0, (1 - done) / COOL_DOWN)
         with torch.enable_grad():
@@ -151,7 +180,24 @@ class Training(Experiment[P, Progress[M]]):
         state.pending.append(loss.detach())
         if (index + 1) % max(self.steps // CHECKS, 10) == 0 or index + 1 == self.steps:
             self.evaluate(state)
+        state.in_step = False
         return state
+
+    def _note_departures(self, state: Progress[M], index: int) -> None:
+        if state.in_step:
+            state.departures.setdefault("broken", f"step {index + 1:,} was broken off and retaken")
+            del state.losses[index:]
+        now = self.params.model_dump(mode="json", include=self._tunable)
+        now["device"] = self.device.type
+        for name, value in now.items():
+            if state.settings.get(name, value) != value:
+                words = f"the {name.replace('_', ' ')} was changed at step {index:,}"
+                state.departures.setdefault(name, words)
+        state.settings = now
+
+    @cached_property
+    def _tunable(self) -> set[str]:
+        return self._live() - DESTINATION
 
     def evaluate(self, state: Progress[M]) -> None:
         """Note the held-out loss, and keep the weights if they are the best so far."""
@@ -173,30 +219,52 @@ class Training(Experiment[P, Progress[M]]):
             "The weights with the lowest held-out loss are the ones saved.",
         )
 
-    def _destination(self) -> Path:
+    def destination(self, state: Progress[M]) -> Path:
+        """Where `save` would write, or an `InputError`. A run may replace what it wrote itself."""
+        own = {
+            Path(name): step
+            for name, (step, digest) in state.saved.items()
+            if digest_of(Path(name)) in (digest, None)
+        }
         if not self.params.out:
-            return self.shelf.unused_path(Path(self.params.data).stem or "model")
+            same = (path for path, step in own.items() if step == len(state.losses))
+            stem = Path(self.params.data.split(SEPARATOR)[-1]).stem or "model"
+            path = next((p for p in same if p.parent == self.shelf.user_folder), None)
+            path = path or self.shelf.unused_path(stem)
+            try:
+                require_writable(path)
+            except InputError as error:
+                raise InputError(f"{error}; set out to save it elsewhere", "out") from None
+            return path
         path = user_path(self.params.out)
         require_writable(path, "out")
         for target in (path, _card_path(path), reference_path(path)):
-            if target.exists() and not self.params.overwrite:
+            if target.exists() and not (self.params.overwrite or path.absolute() in own):
                 raise InputError(f"{target} exists; choose another out, or set overwrite", "out")
         return path
 
     def save(self, state: Progress[M]) -> Path:
-        path = self._destination()
-        if len(state.losses) not in state.held_out:
+        path, step = self.destination(state), len(state.losses)
+        if step not in state.held_out:  # On a copy, or this check might outdo the later ones.
+            state = copy.copy(state)
+            state.held_out, state.best = dict(state.held_out), dict(state.best)
             self.evaluate(state)
+        name = str(path.absolute())
+        state.saved.setdefault(name, (step, None))
         if reference := self.reference():
             write_weights(reference_path(path), f"{self.shelf.family} reference", {}, reference)
         write_weights(path, self.shelf.family, self.config(), self.stored(state.best))
-        card = model_card(path.stem, self.describe(), self, len(state.losses), self.report(state))
+        state.saved[name] = step, digest_of(path)
+        trained = copy.copy(self)  # A setting that was changed after the last step had no part.
+        used = {setting: state.settings[setting] for setting in self._tunable & set(state.settings)}
+        trained.params = self.params.model_copy(update=used)
+        figures, departures = self.report(state), state.departures.values()
+        card = model_card(path.stem, self.describe(), trained, step, figures, departures)
         write_atomically(_card_path(path), card.encode())
         return path
 
-    def _identity(self) -> dict[str, Any]:
-        settings = self.params.model_dump(mode="json", exclude={"out", "overwrite"})
-        return {"experiment": self.id, "seed": self.draws.seed, **settings}
+    def _identity(self, files: DataFiles) -> dict[str, Any]:
+        return {"experiment": self.id, "seed": self.draws.seed, **files.identity(self.params)}
 
     def write_checkpoint(self, state: Progress[M], path: Path) -> None:
         tensors = {f"network/{name}": t for name, t in state.network.state_dict().items()}
@@ -204,16 +272,30 @@ class Training(Experiment[P, Progress[M]]):
         for number, optimiser in enumerate(state.optimisers):
             for slot, moments in optimiser.state_dict()["state"].items():
                 tensors |= {f"{number}/{slot}/{name}": t for name, t in moments.items()}
+        config = {"run": self._identity(self.data_files), "files": list(self.data_files)}
         history = {"losses": state.losses, "held_out": list(state.held_out.items())}
-        write_weights(path, CHECKPOINT, {"run": self._identity(), **history}, tensors)
+        history |= {name: getattr(state, name) for name in _REMEMBERED}
+        write_weights(path, CHECKPOINT, config | history, tensors)
+
+    def _require_same_run(self, config: Mapping[str, Any], checkpoint: str) -> None:
+        """An older checkpoint knows its files only by their paths, and lacks newer settings."""
+        files = self.data_files if "files" in config else DataFiles()
+        stored = type(self.params).model_construct().model_dump(mode="json") | config["run"]
+        for name, value in self._identity(files).items():
+            if stored.get(name) == value:
+                continue
+            if name in files or name in config.get("files", ()):
+                given = getattr(self.params, name)
+                raise InputError(f"{checkpoint} was made with other {name} than is in {given}")
+            raise InputError(f"{checkpoint} was made with {name}={stored.get(name)}, not {value}")
 
     def read_checkpoint(self, path: Path) -> tuple[int, Progress[M]]:
         config, tensors = read_weights(path, CHECKPOINT)
-        for name, value in self._identity().items():
-            if (stored := config["run"].get(name)) != value:
-                raise InputError(f"{path.name} was made with {name}={stored}, not {value}")
+        self._require_same_run(config, path.name)
         state = self.start()
         state.fetched, state.held_out = config["losses"], dict(config["held_out"])
+        for name in _REMEMBERED:
+            setattr(state, name, config.get(name, getattr(state, name)))
         state.network.load_state_dict(_under("network", tensors))
         state.best = _under("best", tensors)
         for number, optimiser in enumerate(state.optimisers):

@@ -1,5 +1,6 @@
 """A lesson as plain data. It needs no plugin until a slide is asked for its scene."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -107,6 +108,29 @@ class Slide(Record):
             raise ValueError(f"active must be a lane from 1 to {count}; got {self.active}")
         return self
 
+    @property
+    def folder(self) -> Path:
+        """Where the files that it names are looked for."""
+        return self._folder or Path()
+
+    def all_settings(self) -> Iterator[Values]:
+        """Its own, its lanes' and their changes'."""
+        yield self.settings
+        for lane in self.lanes:
+            yield lane.settings
+            yield from (change.settings for change in lane.changes if change.settings)
+
+    def with_settings(self, rewrite: Callable[[Values], Values]) -> "Slide":
+        """With each of `all_settings` rewritten."""
+
+        def rewritten(record: Any, **parts: Any) -> Any:
+            settings = record.settings and rewrite(record.settings)
+            return record.model_copy(update={"settings": settings, **parts})
+
+        lanes = (rewritten(n, changes=tuple(map(rewritten, n.changes))) for n in self.lanes)
+        slide: Slide = rewritten(self, lanes=tuple(lanes))
+        return slide
+
     def worded(self, **words: Any) -> "Slide":
         return Slide.model_validate(dict(self) | words, context=self._folder)
 
@@ -138,7 +162,7 @@ class Slide(Record):
 
     def _recipe(self, lane: LaneRecord, catalog: Catalog) -> Recipe:
         def params(changed: Values) -> Params:
-            values, folder = self.settings | lane.settings | changed, self._folder or Path()
+            values, folder = self.settings | lane.settings | changed, self.folder
             try:
                 return restored(values, folder, catalog.experiment(self.experiment), catalog)
             except PLUGIN_ERRORS as error:  # A plugin's validator may raise anything.

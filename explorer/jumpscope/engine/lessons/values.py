@@ -16,7 +16,7 @@ NOT_STORED = ("out", "overwrite")
 """Where training saves is for whoever saves it to say, so a lesson neither keeps nor sets it."""
 
 
-def _beside(folder: Path, name: str) -> Path:
+def beside(folder: Path, name: str) -> Path:
     name = name.replace("\\", "/")
     if name.startswith(("//", "/??/")):  # Windows would go to the network just to look for it.
         raise InputError(f"{name} is on the network; put the file beside the lesson")
@@ -26,7 +26,7 @@ def _beside(folder: Path, name: str) -> Path:
 def _read(value: Any, info: ValidationInfo) -> Any:
     """`{ file = "..." }` becomes a path, from the folder that is given as the context."""
     if isinstance(value, dict) and list(value) == ["file"] and isinstance(value["file"], str):
-        return _beside(info.context, value["file"]) if info.context else Path(value["file"])
+        return beside(info.context, value["file"]) if info.context else Path(value["file"])
     if isinstance(value, list | tuple) and all(isinstance(each, int | float) for each in value):
         return tuple(value)
     if isinstance(value, str | int | float | Path):
@@ -65,7 +65,7 @@ def restored(values: Values, folder: Path, experiment: ExperimentType, catalog: 
     """An `InputError` if a value is not allowed, or names a file that is needed and missing."""
     settings, given = settings_of(experiment, catalog), _allowed(values, experiment)
     files = {
-        name: value if isinstance(value, Path) else _beside(folder, value)
+        name: value if isinstance(value, Path) else beside(folder, value)
         for name, value in given.items()
         if name in settings and (isinstance(value, Path) or settings[name].names_a_file(value))
     }

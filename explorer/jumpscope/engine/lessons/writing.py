@@ -10,10 +10,12 @@ import tomlkit
 from tomlkit.items import AoT, InlineTable
 
 from jumpscope.api import InputError
+from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.lessons.comments import comments_follow_headers
 from jumpscope.engine.lessons.model import FORMAT, TEXTS, Lesson
+from jumpscope.engine.lessons.own_models import with_models_beside
 from jumpscope.engine.lessons.reading import MAX_BYTES, read_lesson
-from jumpscope.kit.files import write_atomically
+from jumpscope.kit.files import require_writable, write_atomically
 from jumpscope.kit.reading import read_text
 
 Fields = dict[str, Any]
@@ -41,6 +43,29 @@ def write_lesson(lesson: Lesson, path: Path, original: Path | None = None) -> No
     if len(content) > MAX_BYTES:
         raise InputError(f"a lesson may take up {MAX_BYTES / 2**20:g} MB; split this one in two")
     write_atomically(path.resolve() if path.is_symlink() else path, content)
+
+
+def save_lesson(lesson: Lesson, path: Path, catalog: Catalog, original: Path | None = None) -> str:
+    """Write it with the author's own models beside it, and say what its author should know."""
+    require_writable(path)
+    lesson, copies = with_models_beside(lesson, path.parent, catalog)
+    write_lesson(lesson, path, original)
+    given = (v for slide in lesson.slides for each in slide.all_settings() for v in each.values())
+    files = {value for value in given if isinstance(value, Path)}
+    away = sorted(f.name for f in files if path.parent.resolve() not in f.resolve().parents)
+    news = [f"Saved {path}"]
+    if copies:
+        from jumpscope.kit.weights import reference_path
+
+        names = ", ".join(sorted({copy.name for copy in copies.values()}))
+        news.append(f"Hand it out with {names}, which you will find beside it")
+        if any(reference_path(model).exists() for model in copies):
+            news.append("Your training data was left out, so a scene that needs it will not play")
+    if away:
+        news.append(
+            f"To hand it out, copy {', '.join(away)} beside it and choose that in its scenes"
+        )
+    return ". ".join(news) + "." * (len(news) > 1)
 
 
 def _fields(lesson: Lesson, path: Path) -> Fields:

@@ -64,7 +64,8 @@ class Bookmarks(QObject):
         return mark
 
     def save(self) -> None:
-        self._write(self._describe())
+        if self._timer.isActive():
+            self._write(self._describe())
 
     def close(self) -> None:
         """The user has been asked about unsaved work, so no draft is kept."""

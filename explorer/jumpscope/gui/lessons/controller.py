@@ -34,7 +34,7 @@ class LessonController(QObject):
         self.loaded = self.editing = False
         self.offering = self._remembers = remembers
         self.course = Course(window.editor)
-        self.files = Files(self.course, window)
+        self.files = Files(self.course, window.player, window)
         self.presenter = Presenter(self.course, window)
         self.lookahead = Lookahead(self.course, window.editor)
         self.bookmarks = Bookmarks(self._bookmark, self)

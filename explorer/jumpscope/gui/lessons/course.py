@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Hashable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,7 @@ class Course(QObject):
             self.problem = f"This scene cannot be shown: {error}"
             self._editor.open(None)
         else:
-            if not show_scene(scene, self._editor, slide.play):
+            if not show_scene(replace(scene, from_lesson=True), self._editor, slide.play):
                 self.told.emit("This is your own training, which was kept, and not the scene's.")
         self.staged = self._player.scene
         self.changed.emit()

@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from jumpscope.api import InputError
-from jumpscope.engine.lessons import SUFFIX, Lesson, read_lesson, shipped_lessons, write_lesson
+from jumpscope.engine.lessons import SUFFIX, Lesson, read_lesson, save_lesson, shipped_lessons
 from jumpscope.gui.lessons.course import Course
+from jumpscope.gui.player import Player
 
 FILTER = f"Lessons (*{SUFFIX})"
 Button = QMessageBox.StandardButton
@@ -17,8 +18,8 @@ Button = QMessageBox.StandardButton
 class Files:
     """Its methods raise `InputError` for a file that cannot be read or written."""
 
-    def __init__(self, course: Course, window: QWidget) -> None:
-        self._course, self._window = course, window
+    def __init__(self, course: Course, player: Player, window: QWidget) -> None:
+        self._course, self._player, self._window = course, player, window
 
     def choose(self) -> None:
         if name := QFileDialog.getOpenFileName(self._window, "Open a lesson", "", FILTER)[0]:
@@ -62,8 +63,8 @@ class Files:
         if path := self._destination("Save a copy without notes", " for students"):
             if path.resolve() == (self._course.path or Path()).resolve():
                 raise InputError("that is the lesson itself, whose notes would be lost")
-            write_lesson(self._course.lesson.without_notes(), path)
-            self._tell_saved(self._course.lesson, path)
+            copy = self._course.lesson.without_notes()
+            self._course.told.emit(save_lesson(copy, path, self._player.catalog))
 
     def _own_path(self) -> Path | None:
         return None if self._course.path in shipped_lessons().values() else self._course.path
@@ -75,20 +76,10 @@ class Files:
 
     def _save_to(self, path: Path) -> bool:
         assert self._course.lesson is not None
-        write_lesson(self._course.lesson, path, original=self._course.path)
+        news = save_lesson(self._course.lesson, path, self._player.catalog, self._course.path)
         self._course.mark_saved(path, read_lesson(path))
-        self._tell_saved(self._course.lesson, path)
+        self._course.told.emit(news)
         return True
-
-    def _tell_saved(self, lesson: Lesson, path: Path) -> None:
-        files = {
-            f for slide in lesson.slides for f in slide.settings.values() if isinstance(f, Path)
-        }
-        away = sorted(f.name for f in files if path.parent.resolve() not in f.resolve().parents)
-        advice = (
-            f". To hand it out, copy {', '.join(away)} beside it and choose that in its scenes."
-        )
-        self._course.told.emit(f"Saved {path}" + advice * bool(away))
 
     def _destination(self, title: str, ending: str) -> Path | None:
         assert self._course.lesson is not None

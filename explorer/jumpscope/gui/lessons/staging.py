@@ -24,11 +24,11 @@ def show_scene(scene: Scene, editor: Editor, play: bool) -> bool:
         return True
     editor.open(scene.experiment)
     present, reached = editor.recipe, editor.trainer.reached
-    recipe = replace(scene.recipe, attempt=present.attempt)
+    recipe = replace(scene.recipe, attempt=present.attempt, resumes=present.resumes)
     if reached and recipe.begins_as(present):  # It has been here before, and cannot be rewound.
         scene = replace(scene, recipes=(present,), step=max(scene.step, reached))
     elif editor.trainer.abandon():
-        scene = replace(scene, recipes=(replace(recipe, attempt=present.attempt + 1),))
+        scene = replace(scene, recipes=(replace(scene.recipe, attempt=present.attempt + 1),))
     else:
         return False
     editor.jump(scene, play)

@@ -3,6 +3,7 @@
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,14 +14,16 @@ from jumpscope.engine.scene import Scene
 from jumpscope.gui.custom import register_widgets
 from jumpscope.gui.editor import Editor
 
+if TYPE_CHECKING:
+    from jumpscope.engine.studio import Studio
+
 POLL_MILLISECONDS = 120
-STUCK_SECONDS = 1.0
-"""A save breaks out of a step that has lasted this long, since it probably fixes it."""
 
 
-def _refreshed(catalog: Catalog, _studio: object) -> Catalog:
+def _refreshed(catalog: Catalog, studio: "Studio") -> Catalog:
     from jumpscope.engine.checking.rehearsal import try_out  # on the worker: it imports torch
 
+    studio.keep_training()  # The new code may hang.
     return catalog.refreshed(try_out)
 
 
@@ -37,7 +40,8 @@ class Reloader(QObject):
         super().__init__(editor)
         self._editor, self._player = editor, editor.player
         self._waiting: Catalog | None = None
-        self._suspected = self._asked = False
+        self._suspected = False
+        self._asked: tuple[Future[Catalog], object] | None = None  # and the files' stamps then
         self._timer = QTimer(self, interval=POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         self._player.loaded.connect(self._begin)
@@ -65,23 +69,16 @@ class Reloader(QObject):
             self._adopt(self._waiting)
         worker, latest = self._player.worker, self._waiting or self._player.catalog
         # Seen twice, so that a file caught half written, or gone for a moment, is not loaded.
-        suspected, self._suspected = self._suspected, not self._asked and latest.outdated()
-        if suspected and self._suspected:
-            self._asked = True
-            if self._is_stuck_in_an_add_on():
-                worker.interrupt()
-            self._player.when_done(worker.submit(partial(_refreshed, latest)), self._take)
-
-    def _is_stuck_in_an_add_on(self) -> bool:
-        """A built-in plugin that is merely slow is left to finish, and so is any training."""
-        player = self._player
-        if player.training or not player.worker.stalled(STUCK_SECONDS):
-            return False
-        running = player.worker.files_running()
-        return any(running & plugin.stamps.keys() for plugin in player.catalog.plugins.values())
+        changed = latest.stamps() != self._asked[1] if self._asked else latest.outdated()
+        suspected, self._suspected = self._suspected, changed
+        if suspected and changed:  # It is urgent, since the save probably mends what is stuck.
+            self._asked = worker.submit(partial(_refreshed, latest), urgent=True), latest.stamps()
+            self._player.when_done(self._asked[0], self._take)
 
     def _take(self, done: Future[Catalog]) -> None:
-        self._asked = False
+        if self._asked is None or done is not self._asked[0]:
+            return  # A later save has overtaken it.
+        self._asked = None
         if error := done.exception():
             self._editor.refuse(Failure.of(error))
         elif self._would_lose_training(done.result()):

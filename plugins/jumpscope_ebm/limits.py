@@ -10,7 +10,7 @@ from jumpscope_ebm.kernels.walkers import has_table
 MAX_STATE = 2**24
 """Chains times bits."""
 BUDGET = 1_500_000_000
-"""With Python, torch and the window, that makes under 2 GB."""
+"""With Python and torch, that makes under 2 GB."""
 A_COUPLING = 250
 A_CHAIN = 14_000
 """For its draws and its trace."""

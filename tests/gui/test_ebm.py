@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication
 
 from jumpscope.api import Images, Message
 
@@ -90,6 +91,8 @@ def test_a_problem_is_asked_about_and_then_shown_in_full(explorer, tmp_path):
     assert ["Taken as", "a QUBO, minimised"] in explorer.view("Problem").rows
     assert explorer.view("Solution").rows == [("0", 1), ("1", 0)]
     assert "−1,234,567,890.25" in explorer.stage.board.cards["Lowest state"].caption.text()
+    explorer.window.exports.exporter.copy_numbers("Solution")
+    explorer.wait_until(lambda: QApplication.clipboard().text().split()[-4:] == list("0110"))
     explorer.ask("compare", "Race Gibbs, GWG and DMALA")
     explorer.seek(50)
     model = explorer.stage.board.cards["Lanes"].widget.grid.model()

@@ -48,7 +48,7 @@ class Objective:
         if self.kind == "maxcut":
             return -weights / 2, np.zeros(size), weights[i != j].sum() / 2
         if self.kind == "ising":
-            return weights, np.bincount(i, weights * (i == j), size), self.offset
+            return weights, np.bincount(i, weights * (i == j), size).astype(float), self.offset
         fields = -(np.bincount(i, weights, size) + np.bincount(j, weights, size)) / 4
         return weights / 4, fields, self.offset + (weights.sum() + weights[i == j].sum()) / 4
 

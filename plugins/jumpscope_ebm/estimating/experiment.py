@@ -8,7 +8,6 @@ from typing import Any
 
 from jumpscope.api import Experiment, Notice, Selection, Shown, Sweep, param
 from jumpscope_ebm.display.pictures import as_text
-from jumpscope_ebm.display.reading import reading
 from jumpscope_ebm.energies.base import Solution
 from jumpscope_ebm.enumeration import is_enumerable, require_enumerable
 from jumpscope_ebm.estimating import panels
@@ -193,7 +192,6 @@ class Partition(Experiment[PartitionParams, int]):
                 f"The weight rests on about {answer.ess:.2g} of the draws, so log Z is "
                 f"likely too low and its error bar too small. {cure}."
             )
-        yield from reading(self.truth.energy)
         yield from panels.show(
             self.race, state, self.truth, self.exact, self.estimator == "uniform"
         )

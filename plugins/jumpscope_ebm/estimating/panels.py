@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -27,6 +27,7 @@ from jumpscope.api import (
 from jumpscope_ebm.display.axes import level_edges, round_limits, shares_in
 from jumpscope_ebm.display.numerals import give_or_take, signed
 from jumpscope_ebm.display.pictures import first_few
+from jumpscope_ebm.display.reading import reading
 from jumpscope_ebm.energies.base import Solution
 from jumpscope_ebm.estimating.race import ROUNDS, Race, Rung
 from jumpscope_ebm.partition import LogZEstimate
@@ -151,6 +152,7 @@ class _Moment:
 def show(race: Race, round_: int, truth: Truth, exact: Solution, uniform: bool) -> Iterator[Shown]:
     now = _Moment(race, round_, truth, exact)
     yield now.equation(uniform)
+    yield from reading(truth.energy)
     estimators = [
         Panel(LADDER, partial(now.ladder, "log_z"), "Small steps in β stay on the truth."),
         Panel(DRAWS, partial(now.draws, "log_z"), "One leap; the band is ± two errors."),
@@ -161,7 +163,8 @@ def show(race: Race, round_: int, truth: Truth, exact: Solution, uniform: bool) 
         Panel("Annealed entropy", partial(now.ladder, "entropy"), "log Z + β × mean energy."),
         Panel("Uniform entropy", partial(now.draws, "entropy"), "No true entropy is below 0."),
     ]
-    yield from reversed(entropies) if uniform else entropies
+    for panel in reversed(entropies) if uniform else entropies:
+        yield replace(panel, extra=truth.energy.problem)  # Its own panel takes their room.
     yield Panel("Energies seen", now.energies, "Z is carried by states near the exact mean.")
     yield Panel("Effective draws", now.effective, "The share that carry the weight.", extra=True)
     yield Panel(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ HEAD = 2**15
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d+)?", re.I)
 PROBLEM_LINE = re.compile(r"^\W*?p[^\w\n]+([a-z]+)[^\w\n]+\w+[^\w\n]+\d", re.I | re.M)
 """As in DIMACS and qbsolv: p edge 5 5."""
-_COMMENT = re.compile(r'^[ \t"]*[#%].*|[ \t][#%].*', re.M)
+_COMMENT = re.compile(r'^[ \t"]*[#%].*|(?<=\d)([ \t]*#|[ \t]+%).*|[ \t]#[ \t].*', re.M)
 _C_COMMENT = re.compile(r'^[ \t"]*[cC]\b.*', re.M)
 _EDGE_MARK = re.compile(r'^[ \t"]*[eaEA]"?[ \t,;]+(?="?\d+"?[ \t,;]+"?\d)', re.M)
 _WORD = re.compile(r"(?<![\d.])[^\W\d]")
@@ -39,7 +40,7 @@ class Lines:
     Far down a long file, a field may be a number already.
     """
 
-    fields: NDArray[np.object_]
+    fields: NDArray[Any]
     starts: Integers
     widths: Integers
     numbers: Integers
@@ -56,13 +57,13 @@ class Lines:
     def fault(self, place: int, cause: str) -> InputError:
         return InputError(f"line {self.numbers[place]}: {cause}", "path")
 
-    def require(self, holds: NDArray[np.bool_], wanted: str) -> None:
+    def require(self, holds: NDArray[np.bool_] | np.bool_, wanted: str) -> None:
         """Blames the first line for which `holds` [lines, ...] is not true throughout."""
         if not holds.all():
             place = int(np.argwhere(~holds)[0, 0])
             raise self.fault(place, f"{wanted}; got {' '.join(self.row(place))[:40]!r}")
 
-    def texts(self, columns: Iterable[int]) -> NDArray[np.object_]:
+    def texts(self, columns: Iterable[int]) -> NDArray[Any]:
         return self.fields[self.starts[:, None] + np.fromiter(columns, np.int64)]
 
     def floats(self, columns: Iterable[int]) -> Floats:
@@ -109,7 +110,7 @@ def split_lines(text: str) -> Lines:
         raise InputError(f"it has more than the limit of {MAX_LINES:,} lines", "path")
     if max(map(len, text.split("\n"))) > MAX_LINE_LENGTH:
         raise InputError(f"a line is over the limit of {MAX_LINE_LENGTH:,} characters", "path")
-    lines, split = _tidied(text.replace("−", "-").rstrip())
+    lines, split = _tidied(text.replace("−", "-").replace("\xa0", " ").rstrip())
     bulk = _plain_numbers(lines[HEAD // 4 :])
     fields: list[str] = []
     widths = []

@@ -14,6 +14,7 @@ from jumpscope_ebm.settings import MAX_BITS, Layout
 MAX_TERMS = 2_000_000
 MAX_TITLES = 100
 BANNER = re.compile(r"^\W*%MatrixMarket\W+matrix\W+(\w+)\W+(\w+)\W+([\w-]+)", re.I | re.M)
+VARTYPE = re.compile(r"[#%]\W*vartype\W+(SPIN|BINARY)", re.I)
 SOURCE = re.compile(r"source|src|from|u|i|row|(node|vertex|id)[ _]?[1a]", re.I)
 TARGET = re.compile(r"target|dst|dest|to|v|j|col|column|(node|vertex|id)[ _]?[2b]", re.I)
 _WEIGHT = re.compile(r"(edge[ _])?weights?|w|value|bias|coefficient|coupling", re.I)
@@ -58,6 +59,9 @@ def read_listing(text: str, layout: Layout = "auto", instance: int = 0) -> Listi
         return labelled
     titles, lines = after_titles(lines)
     first, widths = lines.row(0), lines.widths[:3].tolist()
+    headed = len(titles) and named_ends(titles.row(-1))
+    if layout == "auto" and (headed or (VARTYPE.search(text, 0, HEAD) and widths[0] == 3)):
+        layout = "edges"
     if _is_problem_line(first):
         listing = _qbsolv(lines) if first[1].lower() == "qubo" else _dimacs(lines)
     elif widths == [1, 2, 3]:
@@ -97,12 +101,17 @@ def has_names(lines: Lines) -> bool:
 def after_titles(lines: Lines) -> tuple[Lines, Lines]:
     """Any titles and column names, and the rest."""
     named, usual = has_names(lines), np.sort(lines.widths)[len(lines) // 2]
+    headed = False
     for place in range(min(len(lines), MAX_TITLES, len(lines) // 2 + 10)):
         row = lines.row(place)
         numbers = [*map(is_number, row)]
         if named:
-            is_term = len(row) == usual and (usual == 2 or any(numbers)) and not named_ends(row)
-            is_term |= place > 0 and bool(named_ends(lines.row(place - 1)))
+            is_term = headed or (len(row) == usual and (usual == 2 or any(numbers)))
+            # Nodes may be called u and v too, but then they come again.
+            if named_ends(row) and {*row}.isdisjoint(
+                lines.fields[lines.starts[place] + len(row) :]
+            ):
+                is_term, headed = headed, True
         else:
             is_term = all(numbers[:2]) or (len(row) == 3 and sum(numbers) == 2)
         if is_term or _is_problem_line(row):
@@ -146,7 +155,8 @@ def mirrored(pairs: Integers, weights: Floats | None = None) -> bool:
         own = low < high
         keys = low[own] * MAX_BITS + high[own]
         halves.append(keys if weights is None else keys + 1j * weights[own])
-    return len(halves[0]) == len(halves[1]) > 0 and np.array_equal(*map(np.sort, halves))
+    upper, lower = halves
+    return len(upper) == len(lower) > 0 and np.array_equal(np.sort(upper), np.sort(lower))
 
 
 def _counted(lines: Lines, form: Form) -> Listing:
@@ -250,8 +260,7 @@ def _is_small_matrix(lines: Lines) -> bool:
 
 def starts_with_counts(lines: Lines) -> bool:
     """Some copies of the G-set have a stray letter after the two numbers."""
-    first = lines.row(0)
-    return [*map(is_number, first)] in ([True, True], [True, True, False])
+    return bool(re.fullmatch(r"[+-]?\d+ [+-]?\d+( [A-Za-z])?", " ".join(lines.row(0))))
 
 
 def _has_counts(lines: Lines, layout: Layout) -> bool:

@@ -11,8 +11,8 @@ from jumpscope.kit.reading import naming
 from jumpscope.kit.sheets import read_content
 from jumpscope_ebm.energies.problem import Kind, Objective, Problem
 from jumpscope_ebm.files.fields import HEAD, MAX_WEIGHT, NUMBER, Floats, Integers
-from jumpscope_ebm.files.listings import MAX_TERMS, Form, Listing, mirrored, read_listing
-from jumpscope_ebm.files.signatures import VARTYPE, foreign_format, resembles_problem
+from jumpscope_ebm.files.listings import MAX_TERMS, VARTYPE, Form, Listing, mirrored, read_listing
+from jumpscope_ebm.files.signatures import foreign_format, resembles_problem
 from jumpscope_ebm.settings import MAX_BITS, Layout, Reading
 
 OFFSET = re.compile(r'[#%]\W*Objective ?Offset[ \t:=,;"]+([^\s;"]*[^\s;",])', re.I)
@@ -95,8 +95,9 @@ def _problem(listing: Listing, kind: Kind, maximise: bool, offset: float, origin
         left_out += (f"{diagonal:,} on the diagonal, which no cut crosses",) * bool(diagonal)
         sizes = f"{len(listing.variables):,} nodes, {len(pairs):,} edges"
     else:
-        weights = np.where(apart & listing.triangle, 2 * weights, weights)
-        rule = "each counts twice, as in x'Qx" if listing.triangle else "each counts once"
+        twice = listing.triangle and kind == "qubo"
+        weights = np.where(apart & twice, 2 * weights, weights)
+        rule = "each counts twice, as in x'Qx" if twice else "each counts once"
         sizes = f"{len(listing.variables):,} variables, {diagonal:,} linear and "
         sizes += f"{len(pairs) - diagonal:,} quadratic terms"
     if len(pairs) > MAX_TERMS + MAX_BITS:

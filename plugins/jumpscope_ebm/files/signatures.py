@@ -8,7 +8,6 @@ from jumpscope import InputError
 from jumpscope_ebm.files import listings
 from jumpscope_ebm.files.fields import PROBLEM_LINE, Lines, split_lines
 
-VARTYPE = re.compile(r"[#%]\W*vartype\W+(SPIN|BINARY)", re.I)
 FOREIGN = {
     "a CNF formula": r"^p\s+w?cnf\b",
     "an LP file": r"^ *(min|max)(imi[sz]e|imum)?( *\n(.*\n)+? *(subject to|s\.?t\.?|end) *$|:.*;)",
@@ -35,7 +34,7 @@ def foreign_format(head: str) -> str | None:
 def resembles_problem(head: str) -> bool:
     """Rows of bits or spins do not, unless they are a graph's adjacency matrix."""
     if foreign_format(head) or any(
-        s.search(head) for s in (PROBLEM_LINE, VARTYPE, listings.BANNER)
+        s.search(head) for s in (PROBLEM_LINE, listings.VARTYPE, listings.BANNER)
     ):
         return True
     try:

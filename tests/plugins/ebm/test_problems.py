@@ -71,6 +71,7 @@ FORMS = {
     "list of a QUBO": (terms(FOLDED), VALUES),
     "names": (terms(UPPER, names="abcd"), -CUTS),
     "names unweighted": (terms(UPPER, "{i} {j}", "ceap"), -PLAIN_CUTS),
+    "names like a header's": (terms(UPPER, "{i} {j}", "uvwx"), -PLAIN_CUTS),
     "header row": ("left right strength\n" + terms(UPPER), -CUTS),
     "header row and names": ("source target\n" + terms(UPPER, "{i} {j}", "abcd"), -PLAIN_CUTS),
     "other columns": ("weight from to type\n" + terms(UPPER, "{w:g} {i} {j} road"), -CUTS),
@@ -152,7 +153,7 @@ def test_tables_as_pandas_writes_them(write):
 
 
 def test_a_workbook_with_names_that_hold_spaces(tmp_path):
-    book, names = openpyxl.Workbook(), ["New York", "Oslo", "Le Mans", "Rome"]
+    book, names = openpyxl.Workbook(), ["New York", "Oslo", "Le Mans", "Depot #4"]
     book.active.append(["Notes on the roads"])
     sheet = book.create_sheet("Roads")
     sheet.append(["Source", "Target", "Weight"])
@@ -169,6 +170,10 @@ def test_a_long_list_is_read_to_its_end_and_a_late_fault_is_placed(write, mark):
     assert energies(write(text.replace(" ", mark))) == (-2000 * CUTS).tolist()
     with pytest.raises(InputError, match=r"line 10002: an index .* got '3 5 7'"):
         read_problem(write(f"{text}3 5 7\n".replace(" ", mark)))
+
+
+def test_three_terms_are_not_a_matrix_under_a_vartype(write):
+    assert energies(write("# vartype=BINARY\n0 1 1\n1 0 1\n1 1 0\n")) == [0, 0, 0, 2]
 
 
 def test_the_user_overrules_the_kind_and_the_sense(write):
@@ -215,6 +220,8 @@ def test_two_plausible_readings_are_asked_about(write, text, field, least):
         ("3 1\n1 2 1\n2 3 1\n", "line 3: one term more"),
         ("999999999 1\n1 2 1\n", "line 1: the number of nodes"),
         ("p qubo 0 3\n", "line 1: expected 'p qubo"),
+        ("1 2 NaN\n2 3 1\n3 4 1\n", "line 1: the weight must be a number"),
+        ("source,target,weight\n3,2,\n1,2,1\n1,3,1\n", "line 2: expected 3 columns"),
         ("x 2 1\n2 3 1\n3 4 1\n4 1 1\n", "line 1: an index"),
         ("1 2 1 9\n2 3 1 9\n", "line 1: expected 'i j weight', or a square"),
         ("3\n2 1\n1 1 5\n", "promises 3 problems, but 1"),
@@ -285,6 +292,13 @@ def test_the_command_line_says_how_it_read_and_prints_every_digit(write, capsys)
     assert re.search(rf"best_state +{''.join(map(str, STATES[VALUES.argmin()]))}\n", out)
     for fact in ("a QUBO, minimised", "4 variables", "counts twice", "1234567.25", "1 to 4"):
         assert fact in err
+
+
+def test_the_report_panel_gives_every_digit(make, write):
+    experiment = make(energy="file", path=write("2 1\n1 2 1234567890.125\n"))
+    for state in (experiment.start(), experiment.advance(experiment.start(), 0, 5)):
+        *_, report = experiment.show(state, {})
+        assert ["best cut", "1,234,567,890.125", ""] in report.view().rows
 
 
 def test_log_z_of_a_file_includes_its_offset(write):

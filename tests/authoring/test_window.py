@@ -110,13 +110,13 @@ def test_a_save_leaves_a_slow_built_in_step_to_finish(open_plugin, flips, edit, 
     monkeypatch.setattr(player.experiment, "step", lambda *given: release.wait(30) and step(*given))
     interruptions = []
     monkeypatch.setattr(player.worker, "interrupt", lambda: interruptions.append(True))
-    player.seek(3)
+    player.seek(player.steps)  # The first steps were worked out as it opened.
     explorer.wait_until(lambda: player.worker.stalled(0.1))
     edit(flips, "Bits flipping at random", "Renamed")
     explorer.wait_until(lambda: player.has_errands)
     release.set()
     explorer.settle()
-    assert (explorer.step, interruptions) == (3, [])
+    assert (explorer.step, interruptions) == (player.steps, [])
 
 
 def test_a_file_that_loops_as_it_loads_can_be_stopped(jumpscope_app, qtbot, flips, edit):

@@ -147,6 +147,17 @@ def test_training_outlives_a_save_that_fails(fit, plugin):
     assert (type(result.experiment).taken, len(result.state.losses)) == ([], 40)
 
 
+def test_a_save_that_was_interrupted_is_not_refused_for_its_own_file(fit, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("jumpscope.kit.training.model_card", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            fit(out="a.safetensors")
+    assert "Trained for 40 steps" in card(fit(out="a.safetensors").saved)
+
+
 @pytest.mark.parametrize("fate", ["edited", "deleted"])
 @pytest.mark.parametrize(("change", "mean"), [({"learning_rate": 0.1}, 2), ({"scale": 10.0}, 20)])
 @torch.no_grad()

@@ -113,7 +113,7 @@ class Catalog:
         params = experiment.params
         slots = {c.slot: getattr(params, name) for name, c in controls_of(params).items() if c.slot}
         keys = experiment.id, *(f"{slot}={name}" for slot, name in slots.items())
-        return " ".join(self.plugins[self.owners[key]].code for key in keys)
+        return " ".join(self.plugins[self.owners[key]].code for key in keys if key in self.owners)
 
     def stamps(self) -> dict[Path, Stamp]:
         """The add-ons' files, as they are now."""

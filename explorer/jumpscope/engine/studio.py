@@ -172,6 +172,8 @@ class Studio:
             return 0, experiment.start()
         key, keeper = recipe.experiment, Keeper(self._catalog.code_of(experiment))
         if recipe.resumes:
+            if key in self._keepers:  # It may hold this very run, from an attempt before.
+                self._keepers[key].release()
             step, state = keeper.resume(recipe.resumes, experiment)
         else:
             step, state = 0, experiment.start()

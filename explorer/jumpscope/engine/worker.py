@@ -209,7 +209,8 @@ class Worker:
         precious = not own or own.kind == "training" or "<frozen importlib._bootstrap>" in files
         if precious and not self.stalled(PRECIOUS_SECONDS):
             return False
-        added = own and catalog.plugins[catalog.owners[key]].source.origin != BUILT_IN
+        plugin = catalog.plugins.get(catalog.owners.get(key, "")) if own else None
+        added = plugin and plugin.source.origin != BUILT_IN
         return bool(added or set(map(Path, files)) & catalog.stamps().keys())
 
     def _drop_work(self, failure: Failure) -> None:

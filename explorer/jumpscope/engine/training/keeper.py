@@ -86,9 +86,12 @@ class Keeper:
         self._kept = step, experiment.params
         return step, state
 
-    def keep(self, experiment: Experiment[Any, Any], state: Any, step: int) -> None:
+    def keep(
+        self, experiment: Experiment[Any, Any], state: Any, step: int, anew: bool = False
+    ) -> None:
         """Write a checkpoint, if there is anything new. A failure is only noted, in `trouble`."""
-        if self._closed or self._kept == (step, experiment.params) or not self.can_keep(experiment):
+        known = self._kept == (step, experiment.params) and not anew
+        if known or self._closed or not self.can_keep(experiment):
             return
         began = time.monotonic()
         try:

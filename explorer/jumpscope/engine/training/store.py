@@ -122,7 +122,7 @@ def kept_runs() -> list[KeptRun]:
 
 
 def _unclaimed() -> Iterator[KeptRun]:
-    for path in folder().glob("*"):
+    for path in folder().glob("[0-9a-f]" * 32):
         if not (entry := Entry(path.name)).claim(0):
             continue
         try:

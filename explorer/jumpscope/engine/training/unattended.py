@@ -26,20 +26,31 @@ def train(experiment: Experiment[Any, Any], code: str, file: Path | None) -> tup
         while step < experiment.steps:  # It goes on if the caller's own handler takes a signal.
             with _signals_deferred(keeper.can_keep(experiment)) as caught:
                 step, state = _work(experiment, keeper, step, state, caught)
-                if caught and keeper.step is not None:
-                    _say(
-                        f"Stopped, and kept at step {keeper.step:,} of {experiment.steps:,}. "
-                        "Run the same command to go on."
-                    )
-        try:
-            saved = experiment.save(state)
-        except InputError as error:
-            advice = ". The training is kept: run it again, with another out if need be"
-            raise InputError(f"{error}{advice * (keeper.step == step)}", error.field) from error
-        keeper.saved()
-        return state, saved
+                if caught:
+                    _say_how_to_go_on(experiment, keeper)
+        return state, _save(experiment, keeper, state)
     finally:
         keeper.release()
+
+
+def _save(experiment: Experiment[Any, Any], keeper: Keeper, state: Any) -> Path:
+    try:
+        saved = experiment.save(state)
+    except BaseException as error:
+        keeper.keep(experiment, state, experiment.steps, anew=True)  # with what it has written
+        if isinstance(error, InputError) and keeper.step == experiment.steps:
+            advice = "The training is kept: run it again, with another out if need be"
+            raise InputError(f"{error}. {advice}", error.field) from error
+        _say_how_to_go_on(experiment, keeper)
+        raise
+    keeper.saved()
+    return saved
+
+
+def _say_how_to_go_on(experiment: Experiment[Any, Any], keeper: Keeper) -> None:
+    if keeper.step is not None:
+        reached = f"step {keeper.step:,} of {experiment.steps:,}"
+        _say(f"Stopped, and kept at {reached}. Run the same command to go on.")
 
 
 def _say(line: str) -> None:

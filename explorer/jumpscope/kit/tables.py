@@ -12,13 +12,14 @@ from jumpscope.kit.reading import MAX_BYTES
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 MISSING = {"", "na", "n/a", "<na>", "nan", "null", "#n/a", "#div/0!", "#value!", "#num!", "?"}
+TOTALS = {"total", "totals", "grand total", "sum"}
 NOTHING = "nothing"
 """What a setting that names a column is given to name none."""
 MOST_LINES, MOST_COLUMNS, MOST_CELLS = 2**24, 2**14, 2**26
 HEAD_LINES, HEAD_CHARACTERS = 500, 2**20
 LONGEST_NAME, NAMES_LISTED = 40, 8
-_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
-"""But not a spreadsheet's error, as #N/A or #REF!."""
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|```")
+"""Or Markdown's fence, but not a spreadsheet's error, as #N/A or #REF!."""
 
 Row = tuple[int, list[str]]
 """The line on which a row starts, from 1, and its cells up to the last filled one."""
@@ -26,7 +27,7 @@ Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class FileTable:
-    """The rows begin on line `first`, under `titles` lines that are not the `header`.
+    """The rows begin on line `first`. `titles` counts the lines above the header, and totals.
 
     `width` is that of most rows, and `filled` lists the columns that hold what was sought.
     """
@@ -87,6 +88,9 @@ def find_table(
     header = cut.header(width, known)
     titles = cut.above - bool(header)
     lines = text.split("\n")
+    for line, cells in _split(lines, cut.delimiter, max(len(lines) - 4, 1), field, strict=False):
+        if folded(cells[0]) in TOTALS and not all(map(holds, cells[cut.filled[0] :][:1])):
+            lines[line - 1], titles = "", titles + 1
     return FileTable(lines, cut.delimiter, header, titles, below[0][0], width, cut.filled, field)
 
 

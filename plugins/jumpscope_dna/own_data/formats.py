@@ -24,7 +24,7 @@ from jumpscope_dna.own_data.tables import SEQUENCE_NAMES, read_table
 RECORDS_JUDGED = 200
 PROTEIN = "it holds protein sequences, and this model learns DNA or RNA"
 OPENINGS = {
-    "FASTQ": r"^@.*\n+(?:[A-Za-z.]+\n+)+\+",
+    "FASTQ": r"^@.*\n+(?:[A-Za-z.]+ *\n+)+\+",
     "GenBank": r"^LOCUS  +\S",
     "EMBL": r"^ID   \S.*\n+(?:XX|AC|SQ|DE)",
     "Stockholm": r"^# STOCKHOLM 1",
@@ -33,7 +33,7 @@ OPENINGS = {
     "PHYLIP": r"\A\d+[ \t]+\d+[ A-Z]*\n+.{0,40}[ACGTUacgtu-]{8}",
     # Aligners each put their own name first, so the blocks are what tells.
     "Clustal": r"\A(?:CLUSTAL|MUSCLE|PROBCONS|MSAPROBS|Kalign|T-COFFEE)\b"
-    r"|\A(?:[^>].*\n\n+)?(\S+) +[A-Za-z.-]{8,}.*\n(?:(?!\1 ).+\n){2,}+\s*\n\1 +[A-Za-z.-]+\b",
+    r"|\A(?:[^>].*\n\s*\n)?(\S+) +[A-Za-z.-]{8,}.*\n(?:(?!\1 )\S.*\n){2,}+[\s*:.]*\n\1 +[A-Za-z.-]+\b",
 }
 """The formats that Biopython reads for us."""
 NOT_TAKEN = {
@@ -45,6 +45,7 @@ NOT_TAKEN = {
     ),
     r"\AMEME version|\A>.*\n\s*A\s*\[": "a motif's matrix, and not sequences",
     r"\A(##maf|#(?i:mega)|>[DR][LC];)": "a MAF, MEGA or PIR alignment; export it as FASTA",
+    r"""\A[\[{].*["'][ACGTUacgtu]{8,}["']""": "JSON or a printed list; save it as FASTA or CSV",
     r"\AT?BLAST[NPX] \d": "a BLAST report; download its hits as FASTA",
 }
 PHYLIP_KINDS = ("phylip-relaxed", "phylip", "phylip-sequential")
@@ -68,7 +69,7 @@ def _entries(form: str, text: str) -> Iterator[Sequence[str]]:
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
     if form == "FASTQ":
-        yield from FastqGeneralIterator(io.StringIO(re.sub(r"\n\n+(?=.)", "\n", text)))
+        yield from FastqGeneralIterator(io.StringIO(re.sub(r"\n\s*\n", "\n", text)))
         return
     if form in ("GenBank", "EMBL"):
         # Plasmid editors bend the first line and the features, and neither is needed.
@@ -77,6 +78,7 @@ def _entries(form: str, text: str) -> Iterator[Sequence[str]]:
         records = scanner.parse_records(source, do_features=False)
     else:
         if form == "Clustal":
+            text = re.sub(r"(?m)^[ *:.]+$", "", text)  # The conservation marks are not needed.
             title, _, rest = text.partition("\n")
             text = f"CLUSTAL\n\n{text if re.search('[ACGTUacgtu-]{8}', title) else rest}"
         kind = _phylip_kind(text) if form == "PHYLIP" else form.lower()
@@ -134,7 +136,7 @@ def _shares(records: Records) -> tuple[float, float]:
 
 
 def read_records(source: Content, sequence_column: str | None = None) -> Records:
-    text = source.text
+    text = source.text.replace("\N{NO-BREAK SPACE}", " ")
     limit_lines(text, "data")
     if other := _opening(text, list(NOT_TAKEN)):
         raise InputError(f"it is {NOT_TAKEN[other.re.pattern]}", "data")

@@ -16,7 +16,7 @@ from jumpscope_dna.own_data.numerals import decimal_mark, is_number, number
 from jumpscope_dna.own_data.params import FileParams
 from jumpscope_dna.own_data.records import Column, Records
 
-MOST_CLASSES, MOST_NUMBERED_CLASSES = 100, 10
+MOST_CLASSES, FEW_CLASSES = 100, 10
 CELLS_JUDGED = 2000
 SMALLEST_MEAN_CLASS = 5
 MISSING_NUMBER = MISSING | {"-", "–", "—", ".", "none", "nd", "n.d."}
@@ -72,7 +72,8 @@ class _Candidate:
     @property
     def convincing(self) -> bool:
         """Whole numbers that seldom recur may be places, and words that seldom do, names."""
-        recurring = self.kinds <= max(len(self.cells) // SMALLEST_MEAN_CLASS, 2)
+        most = len(self.cells) // SMALLEST_MEAN_CLASS
+        recurring = self.kinds <= max(most if self.numeric else min(most, FEW_CLASSES), 2)
         return self.named or recurring or (self.numeric and not self.whole)
 
 
@@ -147,9 +148,9 @@ def _number_classes(found: _Candidate, values: Floats) -> bool:
     levels = np.unique(values[~np.isnan(values)])
     if (levels % 1).any() or (len(levels) > 2 and _MEASUREMENT.fullmatch(found.name)):
         return False
-    if len(levels) <= 2 or (_CLASS.fullmatch(found.name) and len(levels) <= MOST_NUMBERED_CLASSES):
+    if len(levels) <= 2 or (_CLASS.fullmatch(found.name) and len(levels) <= FEW_CLASSES):
         return True
-    if len(levels) > MOST_NUMBERED_CLASSES and not _CLASS.fullmatch(found.name):
+    if len(levels) > FEW_CLASSES and not _CLASS.fullmatch(found.name):
         return False
     raise InputError(
         f"{short(found.column.name)} holds whole numbers from {levels[0]:g} to {levels[-1]:g}, "

@@ -27,10 +27,6 @@ def without_marks(text: str) -> str:
     return without_end_marks(_STRUCTURE.sub("", text) if "(" in text else text)
 
 
-def without_gaps(sequence: str) -> str:
-    return sequence.replace("-", "").replace(".", "").replace("~", "")
-
-
 def without_end_marks(text: str) -> str:
     """With 5'-ACG TTC-3' as ACGTTC, and so too 3'-CTT GCA-5', the same strand written backward."""
 

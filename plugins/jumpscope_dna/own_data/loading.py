@@ -1,6 +1,5 @@
 """Reads a user's file into a `Dataset`, with an account of what was understood."""
 
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from jumpscope_dna.own_data import aims
 from jumpscope_dna.own_data.account import account_of
 from jumpscope_dna.own_data.formats import read_records, resemblance
 from jumpscope_dna.own_data.labels import read_labels
-from jumpscope_dna.own_data.letters import without_gaps
 from jumpscope_dna.own_data.params import FileParams
 from jumpscope_dna.own_data.windows import cut
 from jumpscope_dna.targets import MotifTarget
@@ -49,9 +47,7 @@ def _load(path: Path, version: tuple[int, int], length: int | None, params: File
     with naming(name):
         records = read_records(source, params.sequence_column)
         del source
-        sequences = list(map(without_gaps, records.sequences))
-        gaps = sum(map(len, records.sequences)) - sum(map(len, sequences))
-        records = replace(records, sequences=sequences, left_out=records.left_out | {"gaps": gaps})
+        records = records.without_gaps()
         labels = read_labels(records, params)
         windows = cut(records.sequences, length, labels.values if labels else None)
         target = aims.choose_target(windows, labels, params)

@@ -1,9 +1,10 @@
 """What every reader returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-ABOVE_THE_DATA, NO_SEQUENCE = "lines above the data", "rows with no sequence"
+ABOVE_THE_DATA, NO_SEQUENCE = "titles and totals", "rows with no sequence"
+GAPS = "-.~"
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,10 @@ class Records:
     columns: dict[int, Column] = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)
     delimiter: str | None = None
+
+    def without_gaps(self) -> "Records":
+        joined = "\n".join(self.sequences)
+        if not (gaps := sum(map(joined.count, GAPS))):
+            return self
+        sequences = joined.translate(str.maketrans("", "", GAPS)).split("\n")
+        return replace(self, sequences=sequences, left_out=self.left_out | {"gaps": gaps})

@@ -1,7 +1,6 @@
 """A table's column of sequences, and its other columns. A list is a table of one column."""
 
 from array import array
-from itertools import zip_longest
 
 from jumpscope.api import InputError
 from jumpscope.kit.tables import FileTable, folded, limit_cells, listed, short
@@ -27,24 +26,25 @@ def _sequence_place(table: FileTable, wanted: str | None) -> int:
 
 def read_table(table: FileTable, origin: str, sequence_column: str | None) -> Records:
     place, header = _sequence_place(table, sequence_column), table.header
-    columns: list[list[str]] = []
+    width = len(header) or max(map(len, table.sample()), default=table.width)
+    limit_cells(len(table.lines), width := max(width, place + 1))
+    kept: list[str] = []
     lines, strays = array("q"), 0
     for line, cells in table.rows(comments=True):
-        sequence = "".join("".join(cells[place : place + 1]).split())
-        if cells[0].startswith("#") and not looks_like_dna(sequence):
-            continue
-        if not is_nucleotides(sequence):
-            strays += 1
-            continue
-        limit_cells(len(lines) + 1, max(len(columns), len(cells)))
-        if 0 < len(header) < len(cells):
-            message = f"line {line} has {len(cells)} cells, but the header has {len(header)}"
-            raise InputError(message, "data")
-        columns += [[""] * len(lines) for _ in cells[len(columns) :]]
-        cells[place] = sequence
-        for column, cell in zip_longest(columns, cells):
-            column.append(cell or "")
+        if len(cells) != width or cells[0][:1] == "#" or not is_nucleotides(cells[place]):
+            cells += [""] * (width - len(cells))
+            cells[place] = "".join(cells[place].split())
+            if cells[0].startswith(("#", "```")) and not looks_like_dna(cells[place]):
+                continue
+            if not is_nucleotides(cells[place]):
+                strays += 1
+                continue
+            if len(cells) > width:
+                usual = "the header has" if header else "the others have"
+                raise InputError(f"line {line} has {len(cells)} cells, but {usual} {width}", "data")
+        kept += cells
         lines.append(line)
+    columns = [kept[at::width] for at in range(width)]
     if strays >= len(lines):
         raise InputError(
             f"only {len(lines):,} of its {len(lines) + strays:,} rows have a clean sequence in "

@@ -114,7 +114,7 @@ class _Source:
         joined = encode([_bases("".join(self.sequences))])[0]
         tokens = sliding_window_view(joined, length)[(lengths.cumsum() - lengths)[records] + starts]
         kept = clean = np.flatnonzero(tokens.max(1) < MASK)
-        self._refuse_a_remnant(np.unique(records[clean]))
+        self._refuse_a_remnant(np.flatnonzero(np.bincount(records[clean])))
         if len(clean) > (most := MAX_BASES // length):
             kept = np.sort(np.random.default_rng(0).choice(clean, most, replace=False))
         whole = lengths[self.labelled].max() == length

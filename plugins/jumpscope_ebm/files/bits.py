@@ -114,7 +114,7 @@ def _gather(table: FileTable, layout: Layout) -> tuple[NDArray[np.uint8], NDArra
 
 def _tidied(cells: tuple[str, ...], line: int, table: FileTable, layout: Layout) -> str:
     """Nothing if a value is missing."""
-    spelt = {cell: as_bits(cell) for cell in set(cells)}
+    spelt = {cell: as_bits(cell) for cell in dict.fromkeys(cells)}
     foreign, allowed = ("0", "1 and -1") if layout.spins else (DOWN, "0 and 1")
     for cell, bits in spelt.items():
         fits = bits and foreign not in bits and 1 in (len(cells), len(bits))
@@ -151,7 +151,7 @@ def _facts(table: FileTable, origin: str, layout: Layout, missing: int) -> dict[
     omissions = {
         "columns": listed(map(table.name, columns)),
         "rows with a missing bit": missing,
-        "lines above the data": table.titles,
+        "titles and totals": table.titles,
     }
     left_out = [f"{reason}: {what}" for reason, what in omissions.items() if what]
     return facts | {"Left out": "; ".join(left_out) or "nothing"}

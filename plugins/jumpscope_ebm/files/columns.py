@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from string import punctuation
 
 from jumpscope import InputError
 from jumpscope.kit.tables import MISSING, NOTHING, FileTable, folded, listed, short
@@ -26,7 +27,7 @@ MOSTLY = 0.75
 
 def as_bits(cell: str) -> str:
     """The cell as 0, 1 and `DOWN`, or nothing. Spreadsheets guard zeros as '01 or ="01"."""
-    text = cell.strip("'=\"")
+    text = cell.strip("'=\"{};|>⟩").removeprefix("0b")
     return text if BITSTRING.fullmatch(text) else _spelt(text[:5000])
 
 
@@ -54,12 +55,12 @@ class _Column:
     def __init__(self, name: str, cells: Sequence[str], foreign: str) -> None:
         self.name = folded(name)
         self.cells = [cell for cell in cells if cell.casefold() not in NO_VALUE]
-        sizes = sorted(
-            len(bits) for bits in map(as_bits, self.cells) if bits and foreign not in bits
-        )
+        # A bit with a stray mark on it is a mistake to point out, and no reason to drop a column.
+        spelt = [as_bits(cell) or as_bits(cell.strip(punctuation)) for cell in self.cells]
+        sizes = sorted(map(len, filter(None, spelt)))
         self.length = sizes[len(sizes) // 2] if sizes else 0
         fitting = len(sizes) if self.length > 1 else sizes.count(1)
-        self.holds_bits = bool(sizes) and fitting >= MOSTLY * len(self.cells)
+        self.holds_bits = fitting >= MOSTLY * len(spelt) > 0 and set(spelt) != {"1", foreign}
         self.series = re.sub(r"\d+.*", "0", self.name)
 
     @property

@@ -66,7 +66,7 @@ def load(tmp_path):
 @pytest.mark.parametrize(("form", "n"), [(f, n) for f in FILES for n in range(len(FILES[f]))])
 def test_each_format_gives_whole_records_and_no_labels(load, form, n):
     text = FILES[form][n]
-    for content in (text, f"\n{text}\n\n".replace("\n", "\r\n").encode("utf-16")):
+    for content in (text, f"\n{text}\n\n".replace("\n", " \r\n").encode("utf-16")):
         data = load(content)
         assert (dict(data.account.read)["Read as"], data.account.records) == (form, len(GENES))
         assert decode(data.law.sequences) == GENES

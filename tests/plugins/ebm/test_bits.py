@@ -159,6 +159,9 @@ PRINTED = {
     "savetxt": saved_by_numpy(ARRAY, header="a b c d e f"),
     "spins": saved_by_numpy(1 - 2 * ARRAY, fmt="%+3d"),
     "spins and a phase": saved_by_numpy(np.c_[1 - 2 * ARRAY, [0, 1, 0, 0, 1]], fmt="%.1f"),
+    "binary literals": "\n".join(f"0b{row}" for row in ROWS),
+    "braces": "\n".join("{" + ", ".join(row) + "};" for row in ROWS),
+    "a label of 1 and -1": saved_by_numpy(np.c_[ARRAY, [1, -1, 1, 1, -1]], fmt="%d"),
     "signs": "\n".join(ROWS).replace("0", "+").replace("1", "-"),
     "yes and no": "\n".join(",".join("yes" if b else "no" for b in row) for row in ARRAY),
     "pandas": ",0,1,2,3,4,5\n"
@@ -189,6 +192,7 @@ def test_three_numbered_columns_are_a_header(write):
         "bitstring,count\n001,1200\n110,3\n111,0\n",
         "Shots;a;b;c\n1.200;0;0;1\n3;1;1;0\n",
         'state,Frequency\n001,"1,200"\n110,3\n',
+        "```csv\nbits,count\n001,1200\n110,3\nTotal,1203\n```\n",
         "{'001': 1200, '110': 3}",
         '{\n "0 01": 1200,\n "1 10": 3\n}',
     ],
@@ -247,11 +251,14 @@ def test_rows_with_a_missing_bit_are_left_out_and_counted(write, gap, place):
         ("1,-1,1\n-1,-1,1\n1,0,-1\n-1,1,1\n", "only 1 and -1 belong"),
         ("bits,count\n01,3\n10,-2\n", "line 3 has '-2' for its count"),
         (str(np.ones((2000, 8), int)), "printed with"),
+        ("[0, 1, 1]\n[1, 0, 0]\n[1, 1", "brackets do not all close"),
+        ("(1),1,(1)\n1,(1),1\n", "0 and 1|0 or 1"),
+        ("0,1,0\n1,0,-1\n1,1,1\n0,0,-1\n", "line 2 has '-1' under 'column 3'"),
         (npy(np.array([{}, {}])), "pickled objects"),
         (npy(ARRAY)[:-9], "cannot be read"),
         (gzip.compress(b"0,1," * 10**6), "limit of 16,384 cells"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_what_cannot_be_read_whole_is_refused(write, content, cause):
     with pytest.raises(InputError, match=cause):

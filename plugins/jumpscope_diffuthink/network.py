@@ -85,10 +85,25 @@ class Denoiser(nn.Module):
         logits: Tensor = self.head(self.norm(x))
         return logits
 
-    def attention(self, tokens: Tensor, noise: Tensor) -> Tensor:
-        """What each position of unpadded `tokens` attends to: [layers, B, heads, L, L]."""
+    def at_masks(self, tokens: Tensor, noise: Tensor) -> Tensor:
+        """`forward` at the masks alone, [N, 256], with no work spent on padding."""
+        present = tokens != PAD
+        real, masks = (kept.flatten().nonzero()[:, 0] for kept in (present, tokens == MASK))
+        x, condition, visible = (
+            self.embedding(tokens),
+            self.condition(noise),
+            present[:, None, None],
+        )
+        *early, last = self.layers
+        for block in early:
+            x = x.flatten(0, 1).index_copy(0, real, block(x, condition, visible, real)).view_as(x)
+        logits: Tensor = self.head(self.norm(last(x, condition, visible, masks)))
+        return logits
+
+    def attention(self, tokens: Tensor, noise: Tensor, places: slice = slice(None)) -> Tensor:
+        """What the `places` of unpadded `tokens` attend to: [layers, B, heads, places, L]."""
         x, condition, layers = self.embedding(tokens), self.condition(noise), []
         for block in self.layers:
-            layers.append(block.attention(x, condition))
+            layers.append(block.attention(x, condition)[:, :, places].clone())
             x = block(x, condition)
         return torch.stack(layers)

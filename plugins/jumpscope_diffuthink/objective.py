@@ -33,9 +33,13 @@ def corrupt(clean: Tensor, maskable: Tensor, noise: Tensor, uniform: Tensor) -> 
     return clean.masked_fill(hidden, MASK)
 
 
+def _noise_level(noisy: Tensor) -> Tensor:
+    return (noisy == MASK).sum(1) / (noisy != PAD).sum(1)
+
+
 def predict(network: Denoiser, noisy: Tensor) -> Tensor:
     """Logits [B, L, 256], with each row's masked fraction as its noise level, as in sampling."""
-    logits: Tensor = network(noisy, (noisy == MASK).sum(1) / (noisy != PAD).sum(1))
+    logits: Tensor = network(noisy, _noise_level(noisy))
     return logits.float()
 
 
@@ -49,6 +53,14 @@ def masked_loss(logits: Tensor, clean: Tensor, noisy: Tensor, by_row: bool = Fal
     losses = F.cross_entropy(logits.flatten(0, 1), targets, ignore_index=PAD, reduction="none")
     losses = losses.view_as(clean)
     return (losses.sum(1) / masks.sum(1)).mean() if by_row else losses.sum() / masks.sum()
+
+
+def taught_loss(network: Denoiser, noisy: Tensor, posterior: Tensor) -> Tensor:
+    """`masked_loss` by row, averaged over the exact `posterior` [B, L, 256] of the hidden bytes."""
+    masks = noisy == MASK
+    logits = network.at_masks(noisy, _noise_level(noisy)).float()
+    losses = F.cross_entropy(logits, posterior[masks], reduction="none")
+    return (losses * (masks / masks.sum(1, keepdim=True))[masks]).sum() / len(noisy)
 
 
 def accuracy(guesses: Tensor, clean: Tensor, noisy: Tensor) -> float:

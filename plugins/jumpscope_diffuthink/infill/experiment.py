@@ -18,6 +18,8 @@ from jumpscope_diffuthink.infill.params import (
     COMPARISONS,
     MAX_BYTES,
     MAX_HOLES,
+    MAX_TOKENS,
+    MAX_TRAIL,
     PRESETS,
     SWEEPS,
     InfillParams,
@@ -47,17 +49,12 @@ class Infill(Experiment[InfillParams, State]):
         self.model = models.find(params.model, self.device)
         template = self._checked_template()
         self.holes = [position for position, token in enumerate(template) if token == MASK]
-        if params.samples * len(self.holes) > MAX_HOLES:
-            raise InputError(
-                f"samples must be at most {MAX_HOLES // len(self.holes):,} "
-                f"for {len(self.holes)} holes; got {params.samples:,}",
-                "samples",
-            )
+        self.steps = min(params.steps or len(self.holes), len(self.holes))
+        self._limit_samples(len(template), len(self.holes))
         self.template = torch.tensor(template, dtype=torch.int16, device=self.device)
         exact = grammar.posterior(self.template) if self.model.knows_grammar else None
         # The figures and panels read a copy on the CPU.
         self.posterior = exact and grammar.Posterior(*to_host(exact.texts, exact.probabilities))
-        self.steps = min(params.steps or len(self.holes), len(self.holes))
         self.pace = max(self.steps / SECONDS_A_RUN, 0.7)
         self.sampler = Sampler(
             self._predictor(exact),
@@ -86,6 +83,17 @@ class Infill(Experiment[InfillParams, State]):
                 "template",
             )
         return template
+
+    def _limit_samples(self, length: int, holes: int) -> None:
+        """A step keeps two bytes a token, and five for each open hole: half of them, on average."""
+        trail = self.steps * (4 * length + 5 * holes) // 2
+        most = min(MAX_HOLES // holes, MAX_TOKENS // length, MAX_TRAIL // trail)
+        if self.params.samples > most:
+            raise InputError(
+                f"samples must be at most {most:,} for {holes} holes in {length:,} bytes; "
+                f"got {self.params.samples:,}",
+                "samples",
+            )
 
     def _predictor(self, exact: grammar.Posterior | None) -> Predictor:
         params = self.params

@@ -14,6 +14,10 @@ MAX_BYTES = 2048
 MAX_SAMPLES = 65_536
 MAX_HOLES = 2**18
 """Samples times holes."""
+MAX_TOKENS = 2**24
+"""Samples times the template's bytes."""
+MAX_TRAIL = 2**29
+"""The bytes that a run's steps may keep."""
 
 EXAMPLES = {
     "story": "Once upon a time, there was a [little] [girl] named [Lily].",

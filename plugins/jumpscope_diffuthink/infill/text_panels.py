@@ -125,8 +125,9 @@ def _attention_weights(focus: Focus, network: Denoiser) -> Row:
     frame, length = network.config.frame, len(focus.tokens)
     framed = [*frame, *focus.turn.before.tolist(), *frame]
     tokens = torch.tensor([framed], device=network.head.weight.device)
-    weights = network.attention(tokens, (tokens == MASK).float().mean(1))
-    from_hole = weights[:, 0, :, len(frame) + focus.position].mean(1)
+    hole = len(frame) + focus.position
+    weights = network.attention(tokens, (tokens == MASK).float().mean(1), slice(hole, hole + 1))
+    from_hole = weights[:, 0, :, 0].mean(1)
     return from_hole.narrow(1, len(frame), length).numpy(force=True)
 
 

@@ -1,7 +1,8 @@
 """Training text as tensors: windows of prose, or whole lines, framed by the boundary byte."""
 
+import io
 from collections.abc import Sequence
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import torch
@@ -36,40 +37,60 @@ def is_text(tokens: Tensor) -> Tensor:
     return (tokens != PAD) & (tokens != BOUNDARY)
 
 
-def _tensor(texts: Sequence[bytes], device: torch.device) -> Tensor:
-    return torch.from_numpy(np.frombuffer(bytearray().join(texts), np.uint8)).to(device)
+def _tensor(texts: Sequence[bytes], device: torch.device, between: bytes = b"") -> Tensor:
+    return torch.from_numpy(np.frombuffer(bytearray(between).join(texts), np.uint8)).to(device)
+
+
+class Listing(NamedTuple):
+    """Lines as spans of a `text`. Equal lines share one of `kinds`, numbered as they first come."""
+
+    text: Tensor
+    starts: Tensor
+    lengths: Tensor
+    kinds: Tensor
+
+    @classmethod
+    def of(cls, texts: Sequence[bytes], longest: int, device: torch.device) -> Self:
+        """The lines of up to `longest` bytes. Of millions, none is kept as an object."""
+        lines = (line.rstrip(b"\n") for text in texts for line in io.BytesIO(text))
+        lengths, hashes = np.fromiter(((len(x), hash(x)) for x in lines), (np.int64, 2)).T
+        starts, fit = (lengths + 1).cumsum() - lengths - 1, lengths <= longest
+        _, firsts, kinds = np.unique(hashes[fit], return_index=True, return_inverse=True)
+        spans = starts[fit], lengths[fit], firsts.argsort().argsort()[kinds]
+        text = _tensor([text for text in texts if text], device, b"\n")
+        return cls(text, *(torch.from_numpy(part).to(device) for part in spans))
+
+    @property
+    def distinct(self) -> int:
+        return int(self.kinds.max()) + 1 if len(self.kinds) else 0
 
 
 class Lines:
     """Each line is one example. `training` and `testing` index those to draw from."""
 
-    def __init__(
-        self, lines: Sequence[bytes], training: Tensor, testing: Tensor, draws: Draws
-    ) -> None:
-        self._bytes, self._training = _tensor(lines, draws.device), training
-        self._lengths = torch.tensor(list(map(len, lines)), device=draws.device)
-        self._starts, self._longest = self._lengths.cumsum(0) - self._lengths, max(map(len, lines))
+    def __init__(self, lines: Listing, training: Tensor, testing: Tensor, draws: Draws) -> None:
+        self._bytes, self._starts, self._lengths, _ = lines
+        self._training, self._longest = training, int(lines.lengths.max())
         shuffled = testing[draws.uniform("held out", 0, len(testing)).argsort()]
         # Repeated if they are few, so that each is tried under several masks.
         repeated = shuffled.repeat(HELD_OUT_ROWS // len(shuffled) + 1)
-        self.held_out = self._rows(repeated[:HELD_OUT_ROWS])
+        self.held_out = self.rows(repeated[:HELD_OUT_ROWS])
 
     @classmethod
-    def split(cls, lines: Sequence[bytes], draws: Draws) -> Self:
+    def split(cls, lines: Listing, draws: Draws) -> Self:
         """Hold out a tenth of the distinct lines, with all their copies."""
-        numbers: dict[bytes, int] = {}
-        kinds = [numbers.setdefault(line, len(numbers)) for line in lines]
-        ranks = draws.uniform("split", 0, len(numbers)).argsort()
-        held = ranks[torch.tensor(kinds, device=draws.device)] < max(len(numbers) // 10, 1)
+        ranks = draws.uniform("split", 0, lines.distinct).argsort()
+        held = ranks[lines.kinds] < max(lines.distinct // 10, 1)
         return cls(lines, (~held).nonzero()[:, 0], held.nonzero()[:, 0], draws)
 
     @classmethod
-    def weighted(cls, counts: dict[bytes, int], draws: Draws) -> Self:
+    def weighted(cls, lines: Listing, counts: Tensor, draws: Draws) -> Self:
         """A whole language, each line as often as its count. Tests are fresh draws from it."""
-        pool = torch.repeat_interleave(torch.tensor(list(counts.values()), device=draws.device))
-        return cls(list(counts), pool, pool, draws)
+        pool = torch.repeat_interleave(counts)
+        return cls(lines, pool, pool, draws)
 
-    def _rows(self, chosen: Tensor) -> Tensor:
+    def rows(self, chosen: Tensor) -> Tensor:
+        """These lines, framed and padded."""
         lengths, starts = self._lengths[chosen, None], self._starts[chosen, None]
         longest = int(lengths.max()) if lengths.is_cpu else self._longest  # Asking stalls a GPU.
         places = torch.arange(-1, longest + 1, device=chosen.device)
@@ -79,7 +100,7 @@ class Lines:
 
     def batch(self, draws: Draws, index: int, rows: int) -> Tensor:
         chosen = draws.integers("lines", index, len(self._training), rows)
-        return self._rows(self._training[chosen])
+        return self.rows(self._training[chosen])
 
     def noise(self, spread: Tensor) -> Tensor:
         return 0.05 + 0.95 * spread

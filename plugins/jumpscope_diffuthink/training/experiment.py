@@ -8,22 +8,21 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from jumpscope.api import InputError, Panel, Selection, Shown, Table
+from jumpscope.api import Panel, Selection, Shown, Table
 from jumpscope.kit.cards import plain
 from jumpscope.kit.modules import with_weights
-from jumpscope.kit.precision import mixed_precision
 from jumpscope.kit.training import Progress, Training
 from jumpscope_diffuthink import models
 from jumpscope_diffuthink.network import Config, Denoiser
-from jumpscope_diffuthink.objective import corrupt, in_runs, masked_loss, predict
+from jumpscope_diffuthink.objective import corrupt, in_runs
 from jumpscope_diffuthink.training.corpus import BOUNDARY, HELD_OUT_ROWS, is_text
 from jumpscope_diffuthink.training.evaluation import PERCENTS, QUICK_ROWS, Evaluation
+from jumpscope_diffuthink.training.markup import SUBTITLES, not_prose
+from jumpscope_diffuthink.training.memory import Memory
+from jumpscope_diffuthink.training.muon import Muon
 from jumpscope_diffuthink.training.params import GRAMMAR, TrainParams
 from jumpscope_diffuthink.training.preview import Preview, examples
-from jumpscope_diffuthink.training.source import read_source
-
-MAX_ACTIVATIONS = 2**24
-"""Batch times length times width times layers, which sets the memory that a step takes."""
+from jumpscope_diffuthink.training.source import data_size, read_source
 
 
 class Train(Training[TrainParams, Denoiser]):
@@ -37,7 +36,7 @@ class Train(Training[TrainParams, Denoiser]):
     @staticmethod
     def recognises(head: str) -> float:
         """Any text will do, if no other experiment knows its format."""
-        return 0.1
+        return 0.95 if not_prose(head) == SUBTITLES else 0.1
 
     def prepare(self) -> None:
         super().prepare()
@@ -48,16 +47,14 @@ class Train(Training[TrainParams, Denoiser]):
             self.base = models.find(params.start_from, self.device, "start_from").network
             sizes = self.base.config.width, self.base.config.heads, self.base.config.layers
         self.shape = Config(*sizes, params.length + 2, BOUNDARY)
-        size = params.batch * params.length * self.shape.width * self.shape.layers
-        if size > MAX_ACTIVATIONS:
-            raise InputError(
-                f"batch × length × width × layers must be at most {MAX_ACTIVATIONS:,}; "
-                f"got {size:,}",
-                "batch",
-            )
+        self.memory = Memory(self.shape, data_size(params), self.device)
+        self.memory.require(params.batch)
         self.source = read_source(params, self.draws)
-        self.evaluation = Evaluation(self.source.corpus, self.draws)
+        self.evaluation = Evaluation(self.source, self.draws, self.memory)
         self._latest: tuple[object, Preview] | None = None
+
+    def understood(self) -> Mapping[str, str]:
+        return self.source.facts
 
     def build(self) -> Denoiser:
         return Denoiser(self.shape)
@@ -65,6 +62,13 @@ class Train(Training[TrainParams, Denoiser]):
     def initialise(self, network: Denoiser) -> None:
         if self.base is not None:
             network.load_state_dict(self.base.state_dict())
+        if self.source.teacher:  # The posterior does not depend on the noise level.
+            for part in (network.time_mlp, *(block.time for block in network.layers)):
+                part.requires_grad_(False)
+
+    def optimisers(self, network: Denoiser) -> list[torch.optim.Optimizer]:
+        adam, muon = super().optimisers(network)
+        return [adam, Muon(muon.param_groups[0]["params"])]
 
     def loss(self, network: Denoiser, index: int) -> Tensor:
         clean = self.source.corpus.batch(self.draws, index, self.params.batch)
@@ -74,9 +78,7 @@ class Train(Training[TrainParams, Denoiser]):
         noise = self.source.corpus.noise((spread + self.draws.uniform("noise", index, 1)) % 1)
         uniform = in_runs(self.draws.uniform("masks", index, *clean.shape))
         noisy = corrupt(clean, is_text(clean), noise, uniform)
-        with mixed_precision(self.device):
-            logits = predict(network, noisy)
-        return masked_loss(logits, clean, noisy, by_row=True)
+        return self.evaluation.batch_loss(network, clean, noisy, index)
 
     def held_out_loss(self, network: Denoiser) -> float:
         return self.evaluation.loss(network)
@@ -123,7 +125,7 @@ class Train(Training[TrainParams, Denoiser]):
         preview, begun = self._preview(state), bool(state.losses)
         yield Panel(
             "What was read",
-            Table(["", ""], list(self.source.facts.items())),
+            Table(["", ""], list(self.understood().items())),
             "If this is right, press Train.",
             extra=begun,
         )

@@ -10,15 +10,17 @@ from jumpscope_diffuthink.models import SHELF
 
 GRAMMAR = "grammar"
 SEPARATOR = "|"
+WHOLE_FILE = "whole file"
+_OWN_DATA: dict[str, Any] = {"advanced": True, "when": lambda p: p.data != GRAMMAR}
 _SHAPE: dict[str, Any] = {"advanced": True, "when": lambda p: p.start_from is None}
 
 
 class TrainParams(TrainingParams):
     data: str = param(
         GRAMMAR,
-        f"A plain text file, or the built-in grammar. Put {SEPARATOR} between several files.",
+        f"Text, JSON or a table, or the built-in grammar. Put {SEPARATOR} between several files.",
         named=lambda: [GRAMMAR],
-        file="Text (*.txt *.md *.txt.gz)",
+        file="Text (*.txt *.md *.json *.jsonl *.csv *.tsv *.xlsx *.xls *.ods *.gz)",
     )
     layout: Literal["auto", "prose", "lines"] = param(
         "auto",
@@ -26,6 +28,13 @@ class TrainParams(TrainingParams):
         label="Read as",
         when=lambda p: p.data != GRAMMAR,
     )
+    column: str | None = param(
+        None,
+        f"The column or JSON field that holds the text; “{WHOLE_FILE}” takes markup and all.",
+        label="Text column",
+        **_OWN_DATA,
+    )
+    sheet: str | None = param(None, "The sheet to read, if several hold text.", **_OWN_DATA)
     steps: int = param(3000, "Optimiser steps.", low=1, high=10**6, log=True, slider=(100, 20_000))
     length: int = param(
         128, "The longest text that the model takes, in bytes.", low=8, high=1024, advanced=True
@@ -58,9 +67,7 @@ class TrainParams(TrainingParams):
         advanced=True,
         when=lambda p: SEPARATOR in p.data,
     )
-    credit: str = param(
-        "", "Whose text it is, for the model card.", advanced=True, when=lambda p: p.data != GRAMMAR
-    )
+    credit: str = param("", "Whose text it is, for the model card.", **_OWN_DATA)
 
     @model_validator(mode="after")
     def _check_width(self) -> Self:

@@ -1,21 +1,26 @@
 """Reads the user's files, decides whether they are prose or a list, and says what it found."""
 
-import unicodedata
+import io
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import torch
 
 from jumpscope.api import InputError
 from jumpscope.kit.draws import Draws
-from jumpscope.kit.reading import read_text
+from jumpscope.kit.reading import read_bytes
 from jumpscope_diffuthink import grammar
 from jumpscope_diffuthink.training.capitals import restore_capitals
-from jumpscope_diffuthink.training.corpus import BOUNDARY, Corpus, Lines, Prose
+from jumpscope_diffuthink.training.corpus import Corpus, Lines, Listing, Prose
+from jumpscope_diffuthink.training.documents import Document, limit_lines, read_document
 from jumpscope_diffuthink.training.params import GRAMMAR, SEPARATOR, TrainParams
+from jumpscope_diffuthink.training.teacher import Teacher
 
 FEWEST_LINES = 10
 FEWEST_WINDOWS = 3
 MOST_FILES = 16
+MOST_MEGABYTES, MOST_TO_RECASE = 256, 48
 LINES_JUDGED = 5000
 SENTENCE_ENDS = tuple(".!?…。！？؟।")
 CLOSERS = "\"'”’“»«)]」』"
@@ -28,91 +33,135 @@ class Source:
     corpus: Corpus
     facts: dict[str, str]
     about: str
+    teacher: Teacher | None = None
+
+
+def data_size(params: TrainParams) -> int:
+    """The bytes in the files, unzipped. Too many are refused before any is decoded."""
+    paths = [] if params.data == GRAMMAR else params.data.split(SEPARATOR)
+    if len(paths) > MOST_FILES:
+        raise InputError(f"data must name at most {MOST_FILES} files; got {len(paths)}", "data")
+    size, most = 0, MOST_TO_RECASE if params.restore_capitals else MOST_MEGABYTES
+    for path in paths:
+        size += len(read_bytes(path, "data"))
+        if size > most * 2**20:
+            limit = f"{most} MB for restore_capitals" if params.restore_capitals else f"{most} MB"
+            raise InputError(f"the files together hold more than the limit of {limit}", "data")
+    return size
 
 
 def read_source(params: TrainParams, draws: Draws) -> Source:
     if params.data == GRAMMAR:
         return _grammar(params.length, draws)
-    names = params.data.split(SEPARATOR)
-    if len(names) > MOST_FILES:
-        raise InputError(f"data must name at most {MOST_FILES} files; got {len(names)}", "data")
-    texts = [_tidy(read_text(name, "data", prose=True)) for name in names]
+    documents = [read_document(path, params) for path in params.data.split(SEPARATOR)]
     if params.restore_capitals:
-        texts = restore_capitals(texts)
-    names = [Path(name).name for name in names]
-    listed = params.layout == "auto" and all(is_a_list(text, params.length) for text in texts)
+        texts = restore_capitals([document.text.decode() for document in documents])
+        documents = [replace(d, text=t.encode()) for d, t in zip(documents, texts, strict=True)]
+    listed = params.layout == "auto" and all(is_a_list(d.text, params.length) for d in documents)
     if params.layout == "lines" or listed:
-        return _lines(names, texts, params.length, draws)
-    return _prose(names, texts, params, draws)
+        return _lines(documents, params.length, draws)
+    return _prose(documents, params, draws)
 
 
-def _tidy(text: str) -> str:
-    """With accents and spaces as they are typed, and no blank lines or boundary bytes."""
-    typed = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
-    lines = typed.replace(chr(BOUNDARY), "").splitlines()
-    return "\n".join(filter(None, map(str.strip, lines)))
-
-
-def is_a_list(text: str, length: int) -> bool:
+def is_a_list(text: bytes, length: int) -> bool:
     """Whether the lines are short and end alike. Wrapped prose ends a sentence now and then."""
-    lines = text.split("\n", LINES_JUDGED)[:LINES_JUDGED]
-    long = sum(len(line.encode()) > length for line in lines) / len(lines)
-    ended = sum(line.rstrip(CLOSERS).endswith(SENTENCE_ENDS) for line in lines) / len(lines)
-    return len(set(lines)) >= FEWEST_LINES and long <= 0.05 and not 0.05 < ended < 0.9
+    lines = [line.rstrip(b"\n") for line in islice(io.BytesIO(text), LINES_JUDGED)]
+    long = [len(line) for line in lines if len(line) > length]
+    if len(set(lines)) < FEWEST_LINES or len(long) > 0.05 * len(lines):
+        return False
+    ends = (line[-32:].decode(errors="ignore").rstrip(CLOSERS) for line in lines)
+    ended = sum(end.endswith(SENTENCE_ENDS) for end in ends) / len(lines)
+    return 2 * sum(long) < sum(map(len, lines)) and not 0.05 < ended < 0.9
 
 
-def _line_facts(lines: Sequence[bytes]) -> dict[str, str]:
-    shortest, longest = min(map(len, lines)), max(map(len, lines))
+def _line_facts(lines: Listing) -> dict[str, str]:
+    shortest, longest = map(int, lines.lengths.aminmax())
     return {
         "Read as": "one example a line",
-        "Examples": f"{len(lines):,} ({len(set(lines)):,} distinct)",
+        "Examples": f"{len(lines.kinds):,} ({lines.distinct:,} distinct)",
         "Length": f"{shortest} to {longest} bytes" if shortest < longest else f"{longest} bytes",
     }
+
+
+def _facts(documents: Sequence[Document], layout: dict[str, str], *lost: str) -> dict[str, str]:
+    """What was taken from each file, then the facts of the `layout`, then what was left out."""
+
+    def of(document: Document, fact: str) -> str:
+        return f"{document.name}: {fact}" if len(documents) > 1 else fact
+
+    facts = {
+        "Data": _names(documents),
+        "Text": "; ".join(of(d, d.part) for d in documents if d.part),
+        **layout,
+        "Left out": "; ".join([*(of(d, note) for d in documents for note in d.left_out), *lost]),
+    }
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def _names(documents: Sequence[Document]) -> str:
+    return ", ".join(document.name for document in documents)
 
 
 def _grammar(length: int, draws: Draws) -> Source:
     sentences = grammar.sentences()
     if length < (longest := max(map(len, sentences))):
         raise InputError(f"length must be at least {longest} for the grammar", "length")
-    facts = {"Data": "the built-in grammar", **_line_facts(list(sentences))}
-    about = f"the {len(sentences):,} sentences of the built-in grammar, by their probabilities."
-    return Source(Lines.weighted(sentences, draws), facts | {"Tested on": "fresh draws"}, about)
+    lines = Listing.of(list(sentences), length, draws.device)
+    weights = torch.tensor(list(sentences.values()), device=draws.device)
+    corpus = Lines.weighted(lines, weights, draws)
+    facts = {
+        "Data": "the built-in grammar",
+        **_line_facts(lines),
+        "Taught by": "its exact posterior",
+        "Tested on": "fresh draws",
+    }
+    about = f"the {len(sentences):,} sentences of the built-in grammar, by their exact posterior."
+    return Source(corpus, facts, about, Teacher(corpus.rows(lines.kinds), weights))
 
 
-def _lines(names: list[str], texts: list[str], length: int, draws: Draws) -> Source:
-    every = [line for text in texts for line in text.encode().split(b"\n")]
-    lines, files = [line for line in every if 0 < len(line) <= length], ", ".join(names)
-    if (distinct := len(set(lines))) < FEWEST_LINES:
+def _lines(documents: Sequence[Document], length: int, draws: Draws) -> Source:
+    texts, files = [document.text for document in documents], _names(documents)
+    limit_lines(every := sum(text.count(b"\n") + 1 for text in texts if text))
+    lines = Listing.of(texts, length, draws.device)
+    kept = len(lines.kinds)
+    if 2 * kept < every:
         raise InputError(
-            f"{files} has {distinct} distinct lines of at most {length} bytes; "
+            f"{every - kept:,} of the {every:,} lines of {files} are over {length} bytes; "
+            "raise length, or set layout to prose",
+            "layout",
+            ["prose"],
+        )
+    if lines.distinct < FEWEST_LINES:
+        raise InputError(
+            f"{files} has {lines.distinct} distinct lines of at most {length} bytes; "
             f"one example a line needs {FEWEST_LINES}",
             "data",
         )
-    facts = {"Data": files, **_line_facts(lines), "Held out": "a tenth of the distinct lines"}
-    if len(lines) < len(every):
-        facts["Left out"] = f"{len(every) - len(lines):,} over {length} bytes"
-    return Source(Lines.split(lines, draws), facts, f"{len(lines):,} lines of {files}.")
+    layout = _line_facts(lines) | {"Held out": "a tenth of the distinct lines"}
+    lost = [f"{every - kept:,} over {length} bytes"] if kept < every else []
+    facts = _facts(documents, layout, *lost)
+    return Source(Lines.split(lines, draws), facts, f"{kept:,} lines of {files}.")
 
 
-def _prose(names: list[str], texts: list[str], params: TrainParams, draws: Draws) -> Source:
-    encoded, length = [text.encode() for text in texts], params.length
-    sizes, files = list(map(len, encoded)), ", ".join(names)
-    for name, size in zip(names, sizes, strict=True):
+def _prose(documents: Sequence[Document], params: TrainParams, draws: Draws) -> Source:
+    texts, length = [document.text for document in documents], params.length
+    sizes = list(map(len, texts))
+    for document, size in zip(documents, sizes, strict=True):
         if size < FEWEST_WINDOWS * length:
             raise InputError(
-                f"{name} is too short: it has {size} bytes of text, "
+                f"{document.name} is too short: it has {size} bytes of text, "
                 f"and windows of {length} need {FEWEST_WINDOWS * length}",
                 "data",
             )
     shares = params.mix or sizes
     if len(shares) != len(sizes) or min(shares) <= 0:
         raise InputError(f"mix must hold one positive number a file, {len(sizes)} in all", "mix")
-    facts = {
-        "Data": files,
+    continuations = bytes(range(0x80, 0xC0))
+    layout = {
         "Read as": f"prose, in windows of {length} bytes",
         "Size": f"{sum(sizes):,} bytes",
-        "Characters": f"{sum(map(len, texts)):,}",
-        "Held out": "the end" if len(names) == 1 else "the end of each file",
+        "Characters": f"{sum(len(text.translate(None, continuations)) for text in texts):,}",
+        "Held out": "the end" if len(texts) == 1 else "the end of each file",
     }
-    corpus = Prose(encoded, shares, length, draws)
-    return Source(corpus, facts, f"{sum(sizes):,} bytes of prose from {files}.")
+    about = f"{sum(sizes):,} bytes of prose from {_names(documents)}."
+    return Source(Prose(texts, shares, length, draws), _facts(documents, layout), about)

@@ -32,3 +32,12 @@ def checkpoint(untrained, tmp_path_factory):
 @pytest.fixture(scope="session")
 def infill():
     return lambda device="cpu", **settings: jumpscope.run("text.infill", device=device, **settings)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.txt"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return str(tmp_path / name)
+
+    return save

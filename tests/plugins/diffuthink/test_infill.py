@@ -27,7 +27,7 @@ def at(experiment, step):
         ({"template": "~" * 10**6}, "has 1,000,000 bytes"),
         ({"template": r"a \~ only"}, "has no holes"),
         ({"template": "a\ud83d~"}, "character 2 .* half of a character"),
-        ({"template": "~" * 100, "samples": 9999}, "at most 2,621 for 100 holes"),
+        ({"template": "~" * 100, "samples": 9999}, "at most 2,621 for 100 holes in 100 bytes"),
         ({"networks": "true"}, "only for a model of the grammar"),
         (HAT | {"template": "Hello ~"}, "no sentence of the grammar fits"),
         ({"model": "nowhere"}, "must be one of grammar, stories, or a file"),

@@ -60,6 +60,13 @@ def test_history_stays_within_its_budget_and_evenly_spread():
     assert max(step - history.at_or_before(step)[0] for step in range(1000)) < 130
 
 
+def test_history_keeps_only_the_ends_of_a_run_whose_states_are_huge():
+    history = History(max_bytes=4000)
+    for step in range(10):
+        history.add(step, np.zeros(1000))
+    assert (len(history), history.at_or_before(8)[0], history.at_or_before(9)[0]) == (2, 0, 9)
+
+
 def test_history_counts_a_shared_array_once():
     history, shared = History(), torch.zeros(1000)
     for step in range(5):

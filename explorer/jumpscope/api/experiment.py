@@ -92,7 +92,7 @@ class Experiment(ABC, Generic[P, S]):
     """The figures that lanes are compared by, and what to call each. By default, every one."""
     alarms: ClassVar[Mapping[str, str]] = {}
     """Figures that are not 0 when a run cannot be trusted, and why not. Sweeps mark such runs."""
-    unrounded: ClassVar[Sequence[str]] = ()
+    unrounded: Sequence[str] = ()
     """Figures that are exact, such as a cut, and so are printed with all their digits."""
     opens: ClassVar[tuple[str, str] | tuple[str, str, Mapping[str, Any]] | None] = None
     """Training only: the experiment and the setting that take the saved model, and any others."""

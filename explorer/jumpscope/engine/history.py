@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 MAX_BYTES = 128 * 2**20
-MAX_SNAPSHOTS = 2048
+MAX_SNAPSHOTS, SPARED_BUDGETS = 2048, 3
 RECENT = 2
 """How many of the latest additions are spared, since an edit or a step back starts from one."""
 
@@ -34,10 +34,14 @@ class History(Generic[T]):
         if step in self._snapshots:
             self._drop(step)
         self._hold(step, snapshot, _arrays(snapshot))
-        while len(self) > 2 * RECENT + 2 and (
-            len(self) > MAX_SNAPSHOTS or self.bytes > self._max_bytes
-        ):
+        while self._is_too_full():
             self._drop(self._most_redundant())
+
+    def _is_too_full(self) -> bool:
+        """The two ends always stay, and the spared snapshots do unless they are very large."""
+        if len(self) > 2 * RECENT + 2:
+            return len(self) > MAX_SNAPSHOTS or self.bytes > self._max_bytes
+        return len(self) > 2 and self.bytes > SPARED_BUDGETS * self._max_bytes
 
     def at_or_before(self, step: int) -> tuple[int, T] | None:
         place = bisect.bisect_right(self._steps, step)

@@ -57,7 +57,7 @@ class Sample(Experiment[SampleParams, Walk]):
         self.truth = load_energy(self.chosen["energy"], params, self.device)
         self.energy = self.truth.energy
         if isinstance(self.energy, Problem):
-            self.unrounded = figures.UNROUNDED  # type: ignore[misc]
+            self.unrounded = figures.UNROUNDED
         proposes = params.sampler in PROPOSING
         tuning = Tuning(params.corrected or not proposes, params.laziness, params.step_size)
         self.kernel = make_kernel(self.chosen["sampler"], self.energy, self.draws, tuning)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
@@ -15,7 +15,7 @@ from jumpscope.api.views import Formula
 if TYPE_CHECKING:
     import torch
 
-    from jumpscope.kit.draws import Draws
+    from jumpscope.kit.draws import Decision, Draws
 
 P = TypeVar("P", bound=Params)
 S = TypeVar("S")
@@ -42,6 +42,8 @@ class Explanation:
 
     `draw` lies in [0, 1) and falls in the `taken` alternative's stretch of the cumulative
     probabilities. `forces` holds, for each alternative, the choice to give `Experiment.force`.
+    If it is of a recorded `decision`, that is its number in the step, and `cell` is which of its
+    draws: (sample, position), say.
     """
 
     title: str
@@ -51,6 +53,8 @@ class Explanation:
     taken: int
     draw: float
     forces: Sequence[Selection] = ()
+    decision: int | None = None
+    cell: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -175,8 +179,21 @@ class Experiment(ABC, Generic[P, S]):
         return None
 
     def explain(self, before: S, after: S, index: int, selection: Selection) -> Explanation | None:
-        """Explain the selected event of the step from `index`, if it has one."""
+        """Explain the selected event of the step from `index`, if it has one.
+
+        A step that chooses by `draws.choose` and `draws.accept` is explained without this.
+        """
         return None
+
+    def interpret(
+        self, before: S, after: S, decisions: Sequence[Decision], selection: Selection
+    ) -> Explanation | None:
+        """Put one of a step's recorded choices in your own terms, by `kit.decisions.explained`."""
+        return None
+
+    def algorithm(self) -> Callable[..., Any]:
+        """The function for the Algorithm panel, until the inspector points into another."""
+        return self.step
 
     def network_calls(self, state: S) -> int | None:
         """The batched network evaluations spent to reach `state`."""

@@ -1,6 +1,11 @@
 """Randomness as a function of (seed, stream, step), so runs replay and share their draws."""
 
 import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from types import FrameType
 
 import numpy as np
 import torch
@@ -11,6 +16,40 @@ BLOCK = 64
 BULK = 2**14
 """The size of table from which `uniform_columns` is quicker than `uniform`."""
 
+Names = Sequence[str] | Callable[[int], str] | None
+YES, NO = 0, 1
+
+
+@dataclass(eq=False)
+class Decision:
+    """One call of `choose` or `accept`: an `outcome` [...] for each row of `weights` [..., K].
+
+    It fell where `uniform` [...] lies among the weights, unless a handler has replaced it.
+    `accept` is a choice between `YES` and `NO`. `frame` is the caller's, if it was recorded.
+    """
+
+    stream: str
+    weights: Tensor
+    uniform: Tensor
+    outcome: Tensor
+    names: Names = None
+    equation: str = ""
+    at: Tensor | None = None
+    accepts: bool = False
+    frame: FrameType | None = None
+
+
+class Handler:
+    """Is shown each random choice, and may replace its outcome. See `kit.decisions`."""
+
+    def decide(self, decision: Decision) -> None: ...
+
+    def drew(self, stream: str) -> None:
+        """Plain numbers were drawn, and what was done with them cannot be seen."""
+
+
+_handlers: ContextVar[tuple[tuple["Draws", Handler], ...]] = ContextVar("handlers", default=())
+
 
 class Draws:
     """Name each use of randomness, and keep its shape the same whatever the settings."""
@@ -19,8 +58,65 @@ class Draws:
         self.seed = seed
         self.device = device
 
+    def choose(
+        self,
+        stream: str,
+        step: int,
+        weights: Tensor,
+        *,
+        names: Names = None,
+        equation: str = "",
+        at: Tensor | None = None,
+        among: int = 0,
+    ) -> Tensor:
+        """An index [...] along the last axis of `weights` [..., K], in proportion to them.
+
+        The inspector shows the `names` of the alternatives, and an `equation` in TeX. If the
+        weights [B, H, K] are for the places `at` [B, H], `among` more, each place has its own draw.
+        """
+        shape = weights.shape[:-1] if at is None else (len(at), among)
+        uniform = torch.rand(shape, generator=self._generator(stream, step), device=self.device)
+        uniform = uniform if at is None else uniform.gather(1, at)
+        outcome = pick(weights, uniform)
+        return self._decided(Decision(stream, weights, uniform, outcome, names, equation, at))
+
+    def accept(self, stream: str, step: int, chance: Tensor, *, equation: str = "") -> Tensor:
+        """True [...] with each `chance` [...], which may exceed 1."""
+        generator = self._generator(stream, step)
+        uniform = torch.rand(chance.shape, generator=generator, device=self.device)
+        accepted = uniform < chance
+        if not self.handlers:
+            return accepted
+        chance = chance.nan_to_num(0).clamp(0, 1)
+        weights, outcome = torch.stack([chance, 1 - chance], -1), (~accepted).long()
+        decision = Decision(stream, weights, uniform, outcome, ("yes", "no"), equation, None, True)
+        return self._decided(decision) == YES
+
+    def _decided(self, decision: Decision) -> Tensor:
+        for handler in self.handlers:
+            handler.decide(decision)
+        return decision.outcome
+
+    @property
+    def handlers(self) -> list[Handler]:
+        return [handler for draws, handler in _handlers.get() if draws is self]
+
+    @contextmanager
+    def handled(self, handler: Handler) -> Iterator[None]:
+        """Meanwhile, on this thread, `handler` sees the choices that are made with these draws."""
+        token = _handlers.set((*_handlers.get(), (self, handler)))
+        try:
+            yield
+        finally:
+            _handlers.reset(token)
+
     def generator(self, stream: str, step: int = 0) -> torch.Generator:
         """A fresh generator on the run's device."""
+        for handler in self.handlers:
+            handler.drew(stream)
+        return self._generator(stream, step)
+
+    def _generator(self, stream: str, step: int) -> torch.Generator:
         return torch.Generator(self.device).manual_seed(self._key(stream, step))
 
     def _key(self, stream: str, step: int) -> int:
@@ -46,6 +142,8 @@ class Draws:
         """
         if self.device.type != "cpu" or rows * columns < BULK:
             return self.uniform(stream, step, rows, columns)
+        for handler in self.handlers:
+            handler.drew(stream)
         words = np.random.SFC64(self._key(stream, step)).random_raw(rows * (columns + 1) // 4 + 1)
         coarse = torch.from_numpy(words.view(np.int16)[: rows * columns].reshape(rows, columns))
         fine = torch.from_numpy(words.view(np.uint8)[-rows:, None] * np.float32(2**-24) + 0.5)

@@ -150,6 +150,19 @@ def test_from_a_dropped_file_to_samples(explorer, tmp_path):
     assert len(explorer.view("Samples").rows) == 32
 
 
+def test_a_dropped_table_asks_which_column(explorer, tmp_path):
+    rows = (f"{n},Who saw the {n} owls?,The hen saw {n} of them." for n in range(20))
+    (tmp_path / "talk.csv").write_text("\n".join(["id,question,answer", *rows, "20,Who else?,"]))
+    explorer.drop(tmp_path / "talk.csv")
+    explorer.wait_until(lambda: "column" in explorer.form.fields and explorer.error("column"))
+    options = explorer.form.fields["column"].options
+    assert list(options) == ["question", "answer"]
+    explorer.click(options["answer"])
+    facts = dict(explorer.view("What was read").rows)
+    assert facts["Text"] == "“answer” of a table with commas"
+    assert facts["Left out"] == "1 with no “answer”"
+
+
 def test_lanes_stack_their_texts(explorer):
     explorer.open("text.infill", model="grammar", samples=1)
     explorer.ask("compare", "Four orders")

@@ -10,11 +10,12 @@ from jumpscope.api import InputError
 from jumpscope.kit.reading import naming
 from jumpscope.kit.sheets import read_content
 from jumpscope.kit.tables import short
+from jumpscope_diffuthink.training.columns import table_records
 from jumpscope_diffuthink.training.corpus import BOUNDARY
 from jumpscope_diffuthink.training.fields import text_field
 from jumpscope_diffuthink.training.markup import not_prose
 from jumpscope_diffuthink.training.params import WHOLE_FILE, TrainParams
-from jumpscope_diffuthink.training.records import Records, json_records, table_records
+from jumpscope_diffuthink.training.records import Records, json_records
 
 HEAD = 16_384
 MOST_LINES = 10_000_000

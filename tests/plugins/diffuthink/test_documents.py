@@ -81,6 +81,16 @@ def test_a_column_of_names_is_text(read, names):
     assert (document.text.decode().split("\n"), document.part[:7]) == (names, "“given”")
 
 
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("between", [", ", "; ", "\n"])
+def test_a_cell_may_be_full_of_punctuation(read, delimiter, between):
+    def story(n):
+        return between.join(f"then came owl {n + k}" for k in range(9))
+
+    content = table(["id", "Whole story"], lambda n, t: [n, story(n)], delimiter)
+    assert read("a.csv", content).text.decode() == "\n".join(map(story, range(len(TEXTS))))
+
+
 def test_quotation_marks_among_tabs_are_the_texts_own(read):
     content = "text\tn\n" + cues('"Oh," {text}\t{n}\n')
     assert read("a.tsv", content).text.decode() == cues('"Oh," {text}\n').strip()
@@ -145,7 +155,7 @@ REFUSED = {
     "a.fa": (cues(">gene {n}\nMKVLAAGIT\n"), "is FASTA"),
     "python.txt": (cues("{{'text': '{text}'}}\n"), "Python dictionaries"),
     "cut.json": (RECORDS["array.json"][:-30], "JSON that cannot be read: .* line 72"),
-    "numbers.csv": ("a,b\n" + cues("{n},{n}\n"), "no column of text"),
+    "numbers.csv": ("a,b\n" + cues("{n},{n}\n"), "no field of text"),
     "numbers.jsonl": (json_lines(lambda n, t: {"n": n}), "no field of text"),
     "deep.json": ("[" * 100_000, "JSON that cannot be read"),
 }
@@ -169,6 +179,8 @@ PROSE = {
     "a comma a line": cues("Well, it is {n}, I think.\n"),
     "thousands": "Prices, as told\n" + cues("It cost {n},000 pounds.\n"),
     "speech": cues('"It is {n}."\n'),
+    "wrapped speech": cues('"It is {n}," said he, "and\n"no more" than that.\n'),
+    "one line of commas": "a,b" * 50_000,
     "indented": cues("\t{text}\n"),
     "stage direction": f'["Enter", said he.]\n{PLAIN}',
     "quotations": cues("> {text}\n\nAnon\n"),
@@ -195,5 +207,9 @@ def test_too_many_lines_or_values_are_refused(read, monkeypatch):
     monkeypatch.setattr(records, "MOST_JSON_MARKS", 10)
     with pytest.raises(InputError, match="limit of 10 lines"):
         read("a.txt", PLAIN)
+    monkeypatch.setattr(records, "MOST_RECORD_LINES", 12)
+    for name in ("a.csv", "a.jsonl"):
+        with pytest.raises(InputError, match="limit of 12 lines"):
+            read(name, RECORDS[name])
     with pytest.raises(InputError, match="save it as JSON Lines"):
         read("a.json", RECORDS["array.json"])

@@ -11,6 +11,7 @@ import torch
 from jumpscope.api import Context, Experiment, Params
 from jumpscope.engine import devices
 from jumpscope.engine.catalog import Catalog
+from jumpscope.engine.choice_settings import bound
 from jumpscope.engine.history import History
 from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import END
@@ -33,7 +34,7 @@ def afresh(experiment: Experiment[Any, Any]) -> tuple[int, Any]:
 def build(recipe: Recipe, params: Params, catalog: Catalog) -> Experiment[Any, Any]:
     experiment = catalog.experiment(recipe.experiment)
     chosen = {
-        name: catalog.slots[setting.control.slot][getattr(params, name)].value
+        name: bound(catalog.slots[setting.control.slot][getattr(params, name)].value, params)
         for name, setting in settings_of(experiment, catalog).items()
         if setting.control.slot
     }

@@ -197,3 +197,16 @@ def test_a_fork_goes_on_from_its_parent(infill):
     for tokens in (fork(temperature=5), fork(steps=2)):
         assert MASK not in tokens
         assert ((tokens == middle.tokens) | (middle.tokens == MASK)).all()
+
+
+@pytest.mark.parametrize(("order", "most"), [("confidence", 0.02), ("random", 0.03)])
+def test_the_grammar_model_draws_the_exact_posterior(infill, order, most):
+    report = infill(model="grammar", order=order, samples=2048).report
+    assert report["distance"] < report["exact_distance"] + most
+
+
+def test_the_steps_that_a_long_template_keeps_are_counted(infill, monkeypatch):
+    monkeypatch.setattr("jumpscope_diffuthink.infill.experiment.MAX_TRAIL", 100_000)
+    with pytest.raises(InputError, match="at most 2 for 100 holes"):
+        infill(template="~" * 100, samples=3)
+    assert len(infill(template="~" * 100, samples=3, steps=2).samples) == 3

@@ -20,7 +20,7 @@ from jumpscope_diffuthink.training.teacher import Teacher
 FEWEST_LINES = 10
 FEWEST_WINDOWS = 3
 MOST_FILES = 16
-MOST_MEGABYTES, MOST_TO_RECASE = 256, 48
+MOST_MEGABYTES, MOST_TO_RECASE = 256, 32
 LINES_JUDGED = 5000
 SENTENCE_ENDS = tuple(".!?…。！？؟।")
 CLOSERS = "\"'”’“»«)]」』"

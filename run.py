@@ -28,7 +28,7 @@ TESTED = """
     arviz-stats==0.8.0 pytest==9.2.0 pytest-qt==4.5.0
     pytest-xdist==3.9.0 hypothesis==6.179.0 ruff==0.17.8
     mypy==2.5.0 import-linter==2.18 chardet==7.8.0 biopython==1.89
-    python-calamine==0.12.0 filelock==4.7.0 openpyxl==3.1.5
+    python-calamine==0.12.0 filelock==4.7.0 openpyxl==3.1.5 Pygments==2.21.1
 """
 
 INSTALLERS = ("apt-get install -y", "dnf install -y", "pacman -S --needed --noconfirm")

@@ -33,7 +33,8 @@ REPLAYED_STEPS = 3000
 
 
 def answer_dialogs(monkeypatch):
-    """Nobody is there to choose a file, and unsaved work may always go."""
+    """Nobody is there to choose or edit a file, and unsaved work may always go."""
+    monkeypatch.setattr("jumpscope.gui.plugins.menu.open_to_edit", lambda _: None)
     for name in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, name, lambda *_, **__: ("", ""))
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
@@ -78,7 +79,7 @@ class Monkey:
             text = getattr(getattr(card.widget, "view", None), "text", "")
             assert not str(text).startswith("This panel"), (title, text, self.player.scene)
         inspection = frame.sheet.inspection if frame else None
-        assert not (inspection and inspection.reason.startswith("No explanation")), inspection
+        assert not (inspection and inspection.failure), inspection
 
     def check_picture(self):
         """What is on screen is what a fresh start on the same scene would show."""

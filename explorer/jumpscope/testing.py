@@ -59,9 +59,10 @@ class Driver:
 
     @property
     def problems(self) -> list[str]:
-        """Every error on screen: of a setting, of a run, or in place of a panel."""
-        shots = self.player.frame.shots if self.player.frame else ()
-        failures = self.window.editor.refusal, *(shot.failure for shot in shots)
+        """Every error on screen: of a setting, of a run, of the inspector, or of a panel."""
+        frame = self.player.frame
+        parts = (*frame.shots, frame.sheet.inspection) if frame else ()
+        failures = self.window.editor.refusal, *(part.failure for part in parts if part)
         views = (card.widget.view for card in self.stage.board.cards.values() if card.widget)
         broken = [view.text for view in views if isinstance(view, Failed)]
         return [failure.summary for failure in failures if failure] + broken

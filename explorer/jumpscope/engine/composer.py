@@ -6,6 +6,8 @@ from functools import cache, partial
 
 from jumpscope.api import Formula, Message, Notice, Panel, View, Work
 from jumpscope.engine import overlay, sweep
+from jumpscope.engine.algorithm.listing import TITLE as ALGORITHM
+from jumpscope.engine.algorithm.panel import CAPTION
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
 from jumpscope.engine.frames import Drawn, Failed, Sheet
@@ -19,6 +21,8 @@ from jumpscope.engine.typeset import typeset
 LANES = "Lanes"
 PLOTS_OPEN, TILES_OPEN = 2, 4
 """How many plots, and how many tiles in all, start open when there are several lanes."""
+BESIDE_ALGORITHM = 2
+"""How many panels stay open, unasked, in the room that the Algorithm panel leaves."""
 
 
 class Composer:
@@ -54,11 +58,15 @@ class Composer:
             panels = [first, *self._shared_panels(scene, own, names, lead)]
         notices = [(names[n], item) for n in shown for item in shown[n] if isinstance(item, Notice)]
         inspecting = scene.inspecting and run.replays
+        inspection = lanes[lead].inspect(scene.selection) if inspecting else None
+        if run.replays and all(panel.title != ALGORITHM for panel in panels):
+            listing = partial(lanes[lead].listing, inspection, self._catalog)
+            panels = _with_algorithm(scene, panels, Panel(ALGORITHM, listing, CAPTION, extra=True))
         sheet = Sheet(
             panels=self._drawn(scene, panels, everything=not run.replays),
             formula=next((item for item in shown[lead] if isinstance(item, Formula)), None),
             notices=tuple(f"{name}: {each.text}" if name else each.text for name, each in notices),
-            inspection=lanes[lead].inspect(scene.selection) if inspecting else None,
+            inspection=inspection,
             has_event=lanes[lead].event_step(scene.selection) is not None,
             calm=all(notice.calm for _, notice in notices),
         )
@@ -143,6 +151,15 @@ class Composer:
         )
 
 
+def _with_algorithm(scene: Scene, panels: list[Panel], algorithm: Panel) -> list[Panel]:
+    if scene.is_open(algorithm):
+        asked = [panel.title for panel in panels if scene.opened.get(panel.title)]
+        usual = [panel.title for panel in panels if not panel.extra and panel.title not in asked]
+        beside = (asked + usual)[:BESIDE_ALGORITHM]
+        panels = [replace(panel, extra=panel.title not in beside) for panel in panels]
+    return [*panels, algorithm]
+
+
 def _view(panel: Panel) -> View:
     try:
         return panel.view if isinstance(panel.view, View) else panel.view()
@@ -152,9 +169,7 @@ def _view(panel: Panel) -> View:
 
 def _typeset_ahead(sheet: Sheet) -> None:
     """Typesetting is slow the first time, so it is done here and not by the window."""
-    explanation = sheet.inspection.explanation if sheet.inspection else None
-    views = sheet.formula, explanation and explanation.formula, *(p.view for p in sheet.panels)
-    for view in views:
+    for view in (sheet.formula, *(panel.view for panel in sheet.panels)):
         for term in view.terms if isinstance(view, Formula) else ():
             typeset(term.tex)
 

@@ -27,11 +27,18 @@ class Drawn:
 
 @dataclass(frozen=True)
 class Inspection:
-    """The active lane's step from `index`, with its `explanation` or the `reason` for none."""
+    """The active lane's step from `index`, with its `explanation` or the `reason` for none.
+
+    If that is of a recorded choice, the step made one on each of `streams`, and the explained one
+    for `rows` samples. `failure` is set if it was the explaining that went wrong.
+    """
 
     index: int
     explanation: Explanation | None = None
     reason: str = ""
+    streams: tuple[str, ...] = ()
+    rows: int = 0
+    failure: Failure | None = None
 
 
 @dataclass(frozen=True)

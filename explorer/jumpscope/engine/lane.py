@@ -2,19 +2,32 @@
 
 import copy
 import time
-from dataclasses import replace
+from dataclasses import dataclass
 
-from jumpscope.api import Experiment, Explanation, Formula, Notice, Panel, Selection, Shown
+from jumpscope.api import Formula, Notice, Panel, Selection, Shown, View
+from jumpscope.engine.algorithm.panel import traced_listing, usual_listing
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.failure import Failure
 from jumpscope.engine.frames import Inspection, Sheet, Shot
 from jumpscope.engine.history import History
+from jumpscope.engine.inspection import Origin, inspect_step
 from jumpscope.engine.overlay import CALLS, SECONDS
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.run import Begin, Run, afresh
 
 REST_PER_REPORT, LONGEST_REST = 40, 2.0
 """During playback a report stands for this many times as long as it took, up to these seconds."""
+
+
+@dataclass
+class _Inspected:
+    """The latest answer of the inspector. `run` stands before the step that it is of."""
+
+    selection: Selection
+    run: Run
+    inspection: Inspection
+    origin: Origin | None
+    listing: View | None = None
 
 
 class Lane:
@@ -30,7 +43,7 @@ class Lane:
         """Training cannot be replayed, so scrubbing shows these."""
         self._figures: dict[str, float] = {}
         self._figures_step, self._figures_expire = -1, 0.0
-        self._inspected: tuple[Selection, Inspection] | None = None
+        self._inspected: _Inspected | None = None
         try:
             self.run = Run(recipe, catalog, relative.run if relative else None, begin=begin)
         except BaseException as error:
@@ -109,33 +122,23 @@ class Lane:
     def inspect(self, selection: Selection) -> Inspection:
         """The selected event, or else the latest, explained by taking its step again."""
         assert self.run is not None
-        if type(self.run.experiment).explain is Experiment.explain:
-            return Inspection(0, reason="This experiment has no single jumps to explain.")
         index = self.event_step(selection)
         if index is None:
             index = self.run.step - 1
         if index < 0:
             return Inspection(0, reason="Nothing has jumped yet. Step forward.")
         known = self._inspected
-        if known is None or known[0] != selection or known[1].index != index:
-            known = self._inspected = selection, _replay(copy.copy(self.run), index, selection)
-        return known[1]
+        if known is None or known.selection != selection or known.inspection.index != index:
+            run = copy.copy(self.run)
+            known = _Inspected(selection, run, *inspect_step(run, index, selection))
+            self._inspected = known
+        return known.inspection
 
-
-def _replay(run: Run, index: int, selection: Selection) -> Inspection:
-    try:
-        run.seek(index)
-        after = run.experiment.advance(run.state, index, 1)
-        found = run.experiment.explain(run.state, after, index, selection)
-        if found is None:
-            return Inspection(index, reason=f"Step {index + 1:,} has no jump of this sample.")
-        return Inspection(index, _plain(found))
-    except BaseException as error:
-        return Inspection(index, reason=f"No explanation. {Failure.caught(error).summary}")
-
-
-def _plain(found: Explanation) -> Explanation:
-    chances = [float(chance) for chance in found.probabilities]
-    if len(chances) != len(found.alternatives) or not 0 <= found.taken < len(chances):
-        raise ValueError("explain must give each alternative a probability, and take one of them")
-    return replace(found, probabilities=chances, taken=int(found.taken), draw=float(found.draw))
+    def listing(self, inspection: Inspection | None, catalog: Catalog) -> View:
+        """The source of the function that made the inspected choice, or else of the algorithm."""
+        assert self.run is not None
+        known, found = self._inspected, inspection and inspection.explanation
+        if not (found and known and known.inspection is inspection and known.origin):
+            return usual_listing(self.run.experiment, catalog)
+        known.listing = known.listing or traced_listing(known.run, found, known.origin, catalog)
+        return known.listing

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from jumpscope.api import InputError
+from jumpscope.api.selection import DECISION
 from jumpscope.engine.catalog import Catalog, installed
 from jumpscope.engine.headless import PluginPaths, Result, as_paths, recipe_for, within_memory
 from jumpscope.engine.recipe import Edit, Recipe
@@ -29,7 +30,7 @@ def replay(
     """The run as the window shows it at `step`, which in a chain may lie past `steps`.
 
     Each edit is `{"step": 40, "set": {"beta": 0.6}}` or `{"step": 40, "force": {...}}`, where a
-    forced choice is the experiment's own, as "Copy as Python" writes it. `plugin` is as in `run`.
+    forced choice is written as "Copy as Python" gives it. `plugin` is as in `run`.
     """
     catalog = installed(*as_paths(plugin))
     if catalog.experiment(experiment).kind == "training":
@@ -51,6 +52,9 @@ def _read_edit(edit: Mapping[str, Any], recipe: Recipe, catalog: Catalog) -> Edi
         raise InputError(f"an edit has a whole 'step', and 'set' or 'force'; got {edit!r:.80}")
     if edit["step"] < max((earlier.step for earlier in recipe.edits), default=0):
         raise InputError(f"edits must be in the order of their steps, from 0; got {edit!r:.80}")
+    forced = edit.get("force", {})
+    if DECISION in forced and not all(isinstance(value, int) for value in forced.values()):
+        raise InputError(f"a forced decision is given in whole numbers; got {forced!r:.80}")
     params = None
     if "set" in edit:
         given = {**dict(recipe.params_at()), **edit["set"]}

@@ -8,7 +8,8 @@ from typing import Any
 
 import torch
 
-from jumpscope.api import Context, Experiment, Params
+from jumpscope.api import Context, Experiment, Params, Selection
+from jumpscope.api.selection import DECISION
 from jumpscope.engine import devices
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.choice_settings import bound
@@ -17,6 +18,7 @@ from jumpscope.engine.recipe import Edit, Recipe
 from jumpscope.engine.scene import END
 from jumpscope.engine.settings import settings_of
 from jumpscope.engine.training.keeper import files_of
+from jumpscope.kit.decisions import Imposer
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.training import Training
 
@@ -122,7 +124,7 @@ class Run:
             self._return_to(target, unless_nearer=True)
         if self._remaining(target) > 0:
             edits = [edit.step - self.step for edit in self.recipe.edits if edit.step > self.step]
-            count = min(self._stride, self._remaining(target), *edits)
+            count = 1 if self._imposed else min(self._stride, self._remaining(target), *edits)
             began = time.perf_counter()
             step, state = self.step + count, self._advance(count)
             seconds = max(time.perf_counter() - began, 1e-6)
@@ -133,12 +135,27 @@ class Run:
             self._arrive(step, state)
         return self._remaining(target) <= 0
 
+    @property
+    def _imposed(self) -> list[Selection]:
+        """The outcomes that the user has forced on the coming step's random choices."""
+        forced = (edit.forced for edit in self.recipe.edits if edit.step == self.step)
+        return [choice for choice in forced if choice and DECISION in choice]
+
+    def next_state(self, count: int = 1) -> Any:
+        """The state after `count` steps, or after the one that is forced. The run stays here."""
+        if not (choices := self._imposed):
+            return self.experiment.advance(self.state, self.step, count)
+        with self.experiment.draws.handled(imposer := Imposer(choices)):
+            state = self.experiment.advance(self.state, self.step, 1)
+        imposer.require_all_made()
+        return state
+
     def _advance(self, count: int) -> Any:
         if not self._trains:
-            return self.experiment.advance(self.state, self.step, count)
+            return self.next_state(count)
         for _ in range(count):  # Its state changes in place, so a break must not lose count.
             self._in_step = True
-            self.state = self.experiment.advance(self.state, self.step, 1)
+            self.state = self.next_state()
             self.step, self._in_step = self.step + 1, False
         return self.state
 
@@ -183,7 +200,7 @@ class Run:
         if edit.params is not None:
             self._use(edit.params)
             state = self.experiment.adopt(state, edit.step)
-        if edit.forced is not None:
+        if edit.forced is not None and DECISION not in edit.forced:
             state = self.experiment.force(state, edit.step, edit.forced)
         return state
 

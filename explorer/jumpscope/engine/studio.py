@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from jumpscope.api import Experiment
+from jumpscope.engine.algorithm.functions import keep_sources
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.composer import Composer, rearranged
 from jumpscope.engine.divergence import Divergence
@@ -25,6 +26,7 @@ class Studio:
     def __init__(self, catalog: Catalog, keepers: dict[str, Keeper] | None = None) -> None:
         """Given somewhere to put its `keepers`, it keeps training on disk."""
         self._catalog, self._keepers = catalog, keepers
+        keep_sources(catalog)
         self._composer = Composer(catalog)
         self.ahead = Prefetcher(catalog, self._composer)
         self._lanes: list[Lane] = []

@@ -4,11 +4,12 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from jumpscope.engine import sweep
+from jumpscope.engine.algorithm.listing import TITLE as ALGORITHM
 from jumpscope.engine.frames import Drawn
 from jumpscope.gui.card import Card
 from jumpscope.gui.editor import Editor
@@ -17,6 +18,8 @@ from jumpscope.gui.whatif import WhatIf
 from jumpscope.gui.widgets import button, discard, flow, holder
 
 GAP = 10
+BESIDE_SOURCE = 0.34
+"""The share of the width that the Algorithm panel leaves to the others."""
 
 
 def split_into_rows(widths: Sequence[float], aspect: float = 1.0) -> list[range]:
@@ -30,21 +33,31 @@ def split_into_rows(widths: Sequence[float], aspect: float = 1.0) -> list[range]
     return min(ways, key=lambda way: sum(sum(widths[n] for n in row) ** 2 for row in way))
 
 
-def tile(room: QWidget, shares: Mapping[Card, float], theme: Theme) -> None:
-    """Fill `room` with its cards, each as wide as its share of a row."""
-    cards, widths = list(shares), list(shares.values())
-    gap, rows = theme.px(GAP), split_into_rows(widths, room.width() / max(room.height(), 1))
+def tile(
+    room: QWidget, cards: Mapping[str, Card], shares: Mapping[str, float], theme: Theme
+) -> None:
+    """Fill `room` with the cards that have a share of a row. Source code takes a tall column."""
+    gap, titles = theme.px(GAP), [title for title in shares if title != ALGORITHM]
+    widths, across = [shares[title] for title in titles], room.width() + gap
+    rows = split_into_rows(widths, room.width() / max(room.height(), 1))
+    if ALGORITHM in shares:
+        across = round(across * BESIDE_SOURCE) if titles else 0
+        cards[ALGORITHM].setGeometry(across, 0, room.width() - across, room.height())
+        rows = [range(n, n + 1) for n in range(len(titles))] if 0 < len(titles) <= 3 else rows
     height = (room.height() + gap) / len(rows)
     for depth, members in enumerate(rows):
-        left, unit = 0.0, (room.width() + gap) / (sum(widths[n] for n in members) or 1)
+        left, unit = 0.0, across / (sum(widths[n] for n in members) or 1)
         for n in members:
             place = QRectF(left, depth * height, unit * widths[n] - gap, height - gap)
-            cards[n].setGeometry(place.toRect())
+            cards[titles[n]].setGeometry(place.toRect())
             left += unit * widths[n]
 
 
 class Board(QWidget):
     """`chips` is a widget of its own, for the window to place."""
+
+    copy_asked = Signal(str)
+    file_asked = Signal(object)
 
     def __init__(self, editor: Editor, what_if: WhatIf, theme: Theme) -> None:
         super().__init__()
@@ -87,17 +100,19 @@ class Board(QWidget):
         self._tile()
 
     def _tile(self) -> None:
-        tile(self, {self.cards[title]: width for title, width in self._widths.items()}, self._theme)
+        tile(self, self.cards, self._widths, self._theme)
 
     def _new_card(self, title: str) -> Card:
         card = Card(title, self._theme, self)
         card.entered.connect(self._what_if.activate)
         card.selected.connect(self._what_if.select)
         card.forced.connect(self._what_if.force)
+        card.copy_asked.connect(self.copy_asked)
+        card.file_asked.connect(self.file_asked)
         card.halt.clicked.connect(partial(self._toggle_halt, title))
         card.dragged.connect(self._editor.change_entry)
         card.maximise.clicked.connect(partial(self._maximise, title))
-        card.dismiss.clicked.connect(partial(self._set_open, title, False))
+        card.dismiss.clicked.connect(partial(self.set_open, title, False))
         return card
 
     def _show_chips(self, panels: Sequence[Drawn]) -> None:
@@ -108,7 +123,7 @@ class Board(QWidget):
             discard(chip)
         self.closed = {p.title: button(f"+ {p.title}", "chip", p.caption) for p in panels}
         for title, chip in self.closed.items():
-            chip.clicked.connect(partial(self._set_open, title, True))
+            chip.clicked.connect(partial(self.set_open, title, True))
             self._flow.addWidget(chip)
 
     def _toggle_halt(self, title: str) -> None:
@@ -117,7 +132,7 @@ class Board(QWidget):
     def _maximise(self, title: str) -> None:
         self._player.amend(maximised=None if self._editor.scene.maximised == title else title)
 
-    def _set_open(self, title: str, is_open: bool) -> None:
+    def set_open(self, title: str, is_open: bool) -> None:
         scene = self._editor.scene
         if is_open and scene.maximised:
             self._player.amend(maximised=title)

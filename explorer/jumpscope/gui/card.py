@@ -12,6 +12,7 @@ from jumpscope.engine.frames import Drawn, Failed
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views import widget_class
 from jumpscope.gui.views.base import ViewWidget
+from jumpscope.gui.views.listing import ListingWidget
 from jumpscope.gui.widgets import (
     button,
     column,
@@ -31,6 +32,8 @@ class Card(QFrame):
     forced = Signal(dict)
     dragged = Signal(str, int, float)
     entered = Signal(int)
+    copy_asked = Signal(str)
+    file_asked = Signal(object)
 
     def __init__(self, title: str, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
@@ -99,6 +102,9 @@ class Card(QFrame):
             self.widget.forced.connect(self.forced)
             self.widget.dragged.connect(self.dragged)
             self.widget.entered.connect(self.entered)
+            if isinstance(self.widget, ListingWidget):
+                self.widget.copy_asked.connect(self.copy_asked)
+                self.widget.file_asked.connect(self.file_asked)
             # Queued, since it comes in the middle of painting.
             self.widget.failed.connect(self._fail, Qt.ConnectionType.QueuedConnection)
             self._column.addWidget(self.widget, 1)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction, QFontDatabase, QTextCursor
 from PySide6.QtWidgets import QLayout, QPlainTextEdit, QWidget
 
 from jumpscope.api import Formula
+from jumpscope.engine.algorithm.listing import TITLE as ALGORITHM
 from jumpscope.engine.failure import Failure
 from jumpscope.engine.frames import Frame
 from jumpscope.gui.board import Board
@@ -43,6 +44,9 @@ class Stage(QWidget):
         self.inspector.step_chosen.connect(editor.player.seek)
         self.inspector.dismiss.clicked.connect(what_if.toggle_inspector)
         self.board = Board(editor, what_if, theme)
+        self.inspector.decision_chosen.connect(what_if.select_decision)
+        self.inspector.sample_chosen.connect(what_if.select_sample)
+        self.inspector.code.clicked.connect(lambda: self.board.set_open(ALGORITHM, True))
         self.formula.pointed.connect(self.board.light)
         self.inspector.formula.pointed.connect(self.board.light)
         self._news_timer = QTimer(self, singleShot=True, interval=NEWS_MILLISECONDS)

@@ -61,6 +61,7 @@ QPushButton[role=lane]:focus {{ border-color: $accent; }}
 QPushButton[role=chip] {{
     border-radius: 9px; padding: 2px 9px; font-size: {SMALL + 1}px; color: $muted;
 }}
+QPushButton[role=chip]:checked {{ background: $wash; border-color: $glow; color: $accent; }}
 QPushButton[role=fold] {{
     border-color: transparent; padding: 3px 0; color: $muted; text-align: left;
 }}

@@ -68,6 +68,14 @@ def font_family() -> str:
     return min(name for each in ids for name in QFontDatabase.applicationFontFamilies(each))
 
 
+@cache
+def code_family() -> str:
+    """The system's monospaced face."""
+    usual = ("Menlo", "Consolas", "DejaVu Sans Mono", "Liberation Mono")
+    fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    return next(filter(QFontDatabase.hasFamily, usual), fixed)
+
+
 @dataclass(frozen=True)
 class Theme:
     dark: bool = False
@@ -102,7 +110,7 @@ class Theme:
         return QMargins(*map(self.px, (left, top, right, bottom)))
 
     def font(self, size: float = BODY, bold: bool = False) -> QFont:
-        return _font(max(self.px(size), 1), bold)
+        return font_of(font_family(), max(self.px(size), 1), bold)
 
     def icon(self, name: str, colour: str = "ink") -> QIcon:
         """A Phosphor icon."""
@@ -143,8 +151,8 @@ def _icon(name: str, shade: str, disabled: str) -> QIcon:
 
 
 @cache
-def _font(pixels: int, bold: bool) -> QFont:
-    font = QFont(font_family())
+def font_of(family: str, pixels: int, bold: bool = False) -> QFont:
+    font = QFont(family)
     font.setPixelSize(pixels)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)

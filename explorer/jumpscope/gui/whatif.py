@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject
 
 from jumpscope.api import Params, Selection, Sweep
+from jumpscope.api.selection import DECISION, after_click, with_row
 from jumpscope.engine import sweep as sweeps
 from jumpscope.engine.failure import Failure
 from jumpscope.engine.names import differing
@@ -43,10 +45,16 @@ class WhatIf(QObject):
     def select(self, picked: Selection) -> None:
         scene = self._editor.scene
         if sweeps.POINT not in picked:
-            self._clicked = {**scene.selection, **picked}
+            self._clicked = after_click(scene.selection, picked)
             self._player.amend(selection=self._clicked)
         elif scene.sweep and picked[sweeps.POINT] < len(scene.sweep.values):
             self._open_run({scene.sweep.setting: scene.sweep.values[picked[sweeps.POINT]]})
+
+    def select_decision(self, number: int) -> None:
+        self._player.amend(selection={**self._editor.scene.selection, DECISION: number})
+
+    def select_sample(self, row: int) -> None:
+        self._player.amend(selection=with_row(self._editor.scene.selection, row))
 
     def toggle_inspector(self) -> None:
         self._player.amend(inspecting=not self._editor.scene.inspecting)
@@ -79,6 +87,16 @@ class WhatIf(QObject):
         active = each.index(editor.params) if editor.params in each else 0
         recipes = tuple(map(self._run_of, each))
         editor.rerun(recipes, editor.same_step(), active=active, **editor.usual_layout)
+
+    def compare_with(self, settings: Mapping[str, Any]) -> None:
+        """One more lane: the active one, with these settings throughout."""
+        editor = self._editor
+        try:
+            recipe = editor.recipe.rewritten(partial(editor.checked, settings))
+        except Exception as error:
+            editor.refuse(Failure.of(error))
+        else:
+            self._add_lane(recipe, editor.same_step())
 
     def activate(self, lane: int) -> None:
         self._editor.refuse(None)
@@ -138,6 +156,13 @@ class WhatIf(QObject):
             halted=scene.halted - {sweeps.TITLE},
         )
 
+    def has_room(self, purpose: str) -> bool:
+        """Whether another lane fits. If not, the window says so."""
+        full = len(self._editor.scene.recipes) == MAX_LANES
+        advice = f"There is room for {MAX_LANES} lanes. Close one {purpose}."
+        self._editor.refuse(Failure(advice) if full else None)
+        return not full
+
     def _run_of(self, params: Params) -> Recipe:
         return replace(self._editor.recipe, params=params, edits=())
 
@@ -160,11 +185,8 @@ class WhatIf(QObject):
 
     def _add_lane(self, recipe: Recipe, step: int) -> None:
         recipes = self._editor.scene.recipes
-        if len(recipes) == MAX_LANES:
-            self._editor.refuse(Failure(f"There is room for {MAX_LANES} lanes. Close one to fork."))
-            return
-        self._editor.refuse(None)
-        self._editor.commit(recipes=(*recipes, recipe), active=len(recipes), step=step)
+        if self.has_room("to fork"):
+            self._editor.commit(recipes=(*recipes, recipe), active=len(recipes), step=step)
 
     def _inspect_click(self) -> None:
         """A click opens the inspector once the worker has said that it was on a jump."""

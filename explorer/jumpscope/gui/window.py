@@ -250,6 +250,8 @@ class Window(QMainWindow):
             action.setEnabled(is_available(name, player))
         self.tools.setVisible(is_available("why", player))
         self.stage = Stage(self._title(), self.editor, self.what_if, self.commands, self.theme)
+        self.stage.board.copy_asked.connect(self.plugins.edit_copy)
+        self.stage.board.file_asked.connect(self.plugins.edit)
         self._middle.addWidget(self.stage, 1)
         self.form = Form(self.editor, self.what_if, self.theme) if scene else None
         self.sidebar.set_form(self.form)

@@ -16,15 +16,12 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Explanation, Formula, InputError, Selection, Term
+from jumpscope.api.selection import CELL, DECISION, OUTCOME, PLACES, ROWS
 from jumpscope.kit.arrays import to_host
 from jumpscope.kit.draws import YES, Decision, Draws, Handler, Names, pick
 
 T = TypeVar("T")
 
-DECISION, CELL, OUTCOME = "decision", "cell", "outcome"
-"""The keys of a choice to impose. In a selection, the first says which one to inspect."""
-ROWS, PLACES = ("sample", "chain"), ("position", "site")
-"""What a selection may call the first axis of a decision, and the second."""
 MOST_BRANCHES = 20_000
 
 
@@ -36,8 +33,8 @@ class Recorder(Handler):
         self.unseen: list[str] = []
 
     def decide(self, decision: Decision) -> None:
-        frame = inspect.currentframe()
-        while frame and frame.f_globals["__name__"] in (__name__, Draws.__module__):
+        frame, own = inspect.currentframe(), (__name__, type(self).__module__, Draws.__module__)
+        while frame and frame.f_globals.get("__name__") in own:
             frame = frame.f_back
         decision.frame = frame
         self.decisions.append(decision)
@@ -150,7 +147,7 @@ def selected_cell(decision: Decision, selection: Selection) -> tuple[int, ...]:
     row = min(next((selection[name] for name in ROWS if name in selection), 0), shape[0] - 1)
     place = next((selection[name] for name in PLACES if name in selection), None)
     places = range(shape[1:].numel()) if decision.at is None else decision.at[row].tolist()
-    if place in places:
+    if place is not None and place in places:
         flat = places.index(place)
     else:
         flat = int((decision.outcome[row] == YES).byte().argmax()) if decision.accepts else 0

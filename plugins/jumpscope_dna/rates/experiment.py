@@ -1,7 +1,8 @@
 """`dna.rates`: one base jumping, forward, in reverse and under guidance."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -61,6 +62,9 @@ class Rates(Experiment[RatesParams, Walkers]):
 
     def step(self, state: Walkers, index: int) -> Walkers:
         return self._drawn(state, self.transitions[index, state.bases], index + 1)
+
+    def algorithm(self) -> Callable[..., Any]:
+        return self.journey.rates
 
     def samples(self, state: Walkers) -> list[str]:
         return [BASES[base] for base in state.bases.tolist()]

@@ -1,7 +1,7 @@
 """`ebm.sample`: several chains on one energy, beside the exact answer."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from jumpscope_ebm.energies.problem import Problem
 from jumpscope_ebm.energies.spins import Bernoulli
 from jumpscope_ebm.files.problems import variables_as_text
 from jumpscope_ebm.files.signatures import resembles_problem
-from jumpscope_ebm.kernels.base import REFRESH, Tuning
+from jumpscope_ebm.kernels.base import REFRESH, MultiStepKernel, StepKernel, Tuning
 from jumpscope_ebm.kernels.exact import Exact
 from jumpscope_ebm.kernels.records import COUNTED_BITS, Chains
 from jumpscope_ebm.limits import affordable_chains
@@ -154,6 +154,12 @@ class Sample(Experiment[SampleParams, Walk]):
         self, before: Walk, after: Walk, index: int, selection: Selection
     ) -> Explanation | None:
         return explanation.explain(self._focus(before, selection))
+
+    def algorithm(self) -> Callable[..., Any]:
+        if isinstance(self.kernel, StepKernel):
+            function: Callable[..., Any] = self.chosen["sampler"]
+            return function
+        return self.kernel.advance if isinstance(self.kernel, MultiStepKernel) else self.kernel.step
 
     def network_calls(self, state: Walk) -> int:
         return state.calls

@@ -9,6 +9,7 @@ from jumpscope.api import Check, Flaw, InputError
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.checking import checks
 from jumpscope.engine.checking.checks import Draw
+from jumpscope.engine.checking.explaining import explains
 from jumpscope.engine.checking.rehearsal import Rehearsal
 from jumpscope.engine.checking.verdict import Verdict
 from jumpscope.engine.failure import PLUGIN_ERRORS, Failure
@@ -60,6 +61,8 @@ def verdicts(subject: str, catalog: Catalog, draw: Draw | None = None) -> Iterat
         "every view draws": partial(checks.draws_every_view, rehearsal, draw, not is_choice),
         "tensors are on the run's device": partial(checks.places_its_tensors, rehearsal),
     }
+    if catalog.experiment(rehearsal.id).kind != "training":
+        tests["the inspector can be asked why"] = partial(explains, rehearsal)
     for check in rehearsal.declared(Check):
         tests[check.claim] = partial(checks.in_every_case, cases, partial(checks.passes, check))
     yield from (judge(claim, test) for claim, test in tests.items())

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from jumpscope import api
+from jumpscope.engine.algorithm.listing import Listing
 from jumpscope.engine.overlay import Tiles
 
 Row = Sequence[Any]
@@ -59,6 +60,9 @@ def numbers_of(view: api.View) -> Rows:
             return ("state", "probability", *targets), ((n, m, *out) for n, m, out in rates)
         case api.Formula():
             return ("term", "value", "meaning"), ((t.tex, t.value, t.meaning) for t in view.terms)
+        case Listing():
+            lines = ((line, view.source(line), view.values.get(line)) for line in view.lines)
+            return ("line", "source", "values"), lines
         case Tiles():
             return _lanes(view)
         case api.Message():

@@ -32,6 +32,8 @@ def check_lesson(path: str | Path, catalog: Catalog) -> list[str]:
 def faults_of(slide: Slide, frame: Frame, catalog: Catalog) -> Iterator[str]:
     """What is wrong with a slide, given its finished frame."""
     yield from dict.fromkeys(shot.failure.summary for shot in frame.shots if shot.failure)
+    if (inspection := frame.sheet.inspection) and inspection.failure:
+        yield inspection.reason
     if panels := {panel.title: panel.view for panel in frame.sheet.panels}:
         for title in (*(slide.panels or ()), *filter(None, [slide.maximised])):
             if title not in panels:

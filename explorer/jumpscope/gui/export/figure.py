@@ -30,12 +30,13 @@ from jumpscope.gui.inspector import Inspector
 from jumpscope.gui.style import style_sheet
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.views.formula import FormulaWidget
+from jumpscope.gui.views.listing import ListingWidget
 from jumpscope.gui.views.table import MessageWidget, TableWidget
 from jumpscope.gui.widgets import column, discard, elided, label, row, show_text
 
 VIEW_ROOM, LESSON_ROOM, PANEL_ROOM = (1080, 640), (940, 480), (570, 380)
 """The least room, in the window's pixels, that is laid out and then magnified to the size asked."""
-_MOUSE_HINT = re.compile(r"(?:^|(?<=\.) )(?:Click|Drag|Hover) [^.]*\.")
+_MOUSE_HINT = re.compile(r"(?:^|(?<=\.) )(?:Click|Drag|Hover|Ask why,) [^.]*\.")
 
 
 class _Cards(QWidget):
@@ -58,19 +59,23 @@ class _Cards(QWidget):
             caption = _MOUSE_HINT.sub("", panel.caption).strip()
             self.cards[panel.title].draw(replace(panel, caption=caption))
 
-    def mention_cut_tables(self) -> None:
+    def mention_cuts(self) -> None:
         for card in self.cards.values():
-            if isinstance(table := card.widget, TableWidget):
-                note, caption = f"Not all {len(table.view.rows):,} rows fit.", card.caption.text()
-                cut = table.grid.verticalHeader().length() > table.grid.viewport().height()
-                if cut and not caption.endswith(note):
-                    show_text(card.caption, f"{caption} {note}".strip())
+            widget, caption, cut = card.widget, card.caption.text(), False
+            if isinstance(widget, TableWidget):
+                note = f"Not all {len(widget.view.rows):,} rows fit."
+                cut = widget.grid.verticalHeader().length() > widget.grid.viewport().height()
+            elif isinstance(widget, ListingWidget):
+                widget.shrink_for_print()
+                note, cut = f"Not all {len(widget.view.lines):,} lines fit.", widget.is_cut
+            if cut and not caption.endswith(note):
+                show_text(card.caption, f"{caption} {note}".strip())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._tile()
 
     def _tile(self) -> None:
-        tile(self, {self.cards[panel.title]: panel.width for panel in self.panels}, self._theme)
+        tile(self, self.cards, {panel.title: panel.width for panel in self.panels}, self._theme)
 
 
 class Figure(QWidget):
@@ -139,7 +144,7 @@ class Figure(QWidget):
             surface.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
             surface.viewport().setAutoFillBackground(False)
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        self._board.mention_cut_tables()
+        self._board.mention_cuts()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         painter.save()
         painter.fillRect(place, self.theme.colour(self._backdrop))

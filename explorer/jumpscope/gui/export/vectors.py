@@ -12,7 +12,7 @@ from PySide6.QtSvg import QSvgGenerator
 import jumpscope_assets
 from jumpscope.engine.export.tasks import Task, in_background
 from jumpscope.gui.export.figure import Figure
-from jumpscope.gui.theme import font_family
+from jumpscope.gui.theme import code_family, font_family
 
 SVG = "http://www.w3.org/2000/svg"
 FACES = {400: "Inter-Regular.otf", 600: "Inter-SemiBold.otf"}
@@ -43,8 +43,9 @@ def _finished(drawn: str, title: str, size: tuple[int, int]) -> bytes:
     root.attrib |= {"width": str(size[0]), "height": str(size[1])}
     for group in reversed(list(root.iter())):
         group[:] = [each for each in group if len(each) or not each.tag.endswith(("}g", "}desc"))]
-        if "font-family" in group.attrib:
-            group.attrib["font-family"] += ", Helvetica, Arial, sans-serif"
+        if family := group.get("font-family"):
+            others = "monospace" if family == code_family() else "Helvetica, Arial, sans-serif"
+            group.set("font-family", f"{family}, {others}")
     for old in root.findall(f"{{{SVG}}}title"):
         root.remove(old)
     name, style = (ElementTree.Element(f"{{{SVG}}}{tag}") for tag in ("title", "style"))

@@ -10,12 +10,14 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog
 
 from jumpscope.engine import sources
+from jumpscope.engine.algorithm.copying import write_copy
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.settings import slot_reader
 from jumpscope.gui.plugins.check_dialog import CheckDialog
 from jumpscope.gui.plugins.dialog import PluginsDialog
 from jumpscope.gui.plugins.new_dialog import NewPluginDialog
 from jumpscope.gui.plugins.reloader import Reloader
+from jumpscope.gui.plugins.text_editor import open_to_edit
 from jumpscope.gui.plugins.watchdog import Watchdog
 from jumpscope.gui.widgets import add_action
 
@@ -24,12 +26,15 @@ if TYPE_CHECKING:
 
 D = TypeVar("D", bound=QDialog)
 
+ADVICE = "Edit {}, and save it to see the change."
+
 
 class PluginsMenu(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self._player = window, window.player
-        self._created: Path | None = None
+        self._created: dict[Path, Callable[[], None]] = {}
+        """Files that were written here, and how to show each once it has loaded."""
         self.reloader = Reloader(window.editor)
         self.reloader.reloaded.connect(self._after_reload)
         self.watchdog = Watchdog(window)
@@ -82,6 +87,28 @@ class PluginsMenu(QObject):
         self._attempt(lambda: sources.user_folder().mkdir(parents=True, exist_ok=True))
         QDesktopServices.openUrl(QUrl.fromLocalFile(sources.user_folder()))
 
+    def edit(self, file: Path) -> None:
+        open_to_edit(file)
+        self._window.announce(ADVICE.format(file))
+
+    def edit_copy(self, setting: str) -> None:
+        """Write out what the active lane has in this slot, and run the copy beside it."""
+        window, editor, catalog = self._window, self._window.editor, self._catalog
+        experiment, slot = editor.scene.experiment, editor.settings[setting].control.slot
+        choice = catalog.slots[slot or ""][getattr(editor.params, setting)]
+
+        def compare(name: str) -> None:
+            if self._player.scene and editor.scene.experiment == experiment:
+                window.what_if.compare_with({setting: name})
+
+        def written(file: Path) -> None:
+            self._created[file] = partial(compare, file.stem)
+            self.edit(file)
+
+        if window.what_if.has_room("for the copy"):
+            job = self._player.worker.submit(lambda _: write_copy(choice, catalog))
+            editor.when_done(job, written)
+
     def open_named(self) -> None:
         """Open the plugin that was named at the start, if one was."""
         files = {source.file for source in sources.in_files(self._catalog.named)}
@@ -124,17 +151,18 @@ class PluginsMenu(QObject):
         self._attempt(lambda: sources.switch(name, on))
 
     def _open_when_loaded(self, file: Path) -> None:
-        self._created = file
+        self._created[file] = partial(self.open, file.stem)
 
     def _after_reload(self, fresh: list[str]) -> None:
         window, catalog = self._window, self._catalog
         for dialog in window.findChildren(PluginsDialog):
             dialog.list_plugins(catalog)
         news = f"Loaded {', '.join(fresh)}." if fresh else ""
-        if (created := self._created) and created.stem in catalog.plugins:
-            self._created, news = None, f"Edit {created}, and save it to see the change."
-            self.open(created.stem)
-        elif self._player.scene is None and window.broken not in catalog.failures:
+        arrived = [file for file in self._created if file.stem in catalog.plugins]
+        for file in arrived:
+            news = ADVICE.format(file)
+            self._created.pop(file)()
+        if not arrived and self._player.scene is None and window.broken not in catalog.failures:
             if fresh:
                 self.open(fresh[0])
             else:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from jumpscope.engine.algorithm.functions import keep_sources
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.failure import Failure
 from jumpscope.engine.rebase import rebased
@@ -24,7 +25,8 @@ def _refreshed(catalog: Catalog, studio: "Studio") -> Catalog:
     from jumpscope.engine.checking.rehearsal import try_out  # on the worker: it imports torch
 
     studio.keep_training()  # The new code may hang.
-    return catalog.refreshed(try_out)
+    keep_sources(fresh := catalog.refreshed(try_out))
+    return fresh
 
 
 class Reloader(QObject):

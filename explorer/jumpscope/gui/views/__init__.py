@@ -3,12 +3,14 @@
 from typing import Any
 
 from jumpscope import api
+from jumpscope.engine.algorithm.listing import Listing
 from jumpscope.engine.overlay import Tiles
 from jumpscope.gui.views.base import ViewWidget
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.views.graph import StateGraphWidget
 from jumpscope.gui.views.heatmap import HeatmapWidget
 from jumpscope.gui.views.images import ImagesWidget
+from jumpscope.gui.views.listing import ListingWidget
 from jumpscope.gui.views.logo import LogoWidget
 from jumpscope.gui.views.plot import PlotWidget
 from jumpscope.gui.views.table import MessageWidget, TableWidget
@@ -25,6 +27,7 @@ WIDGETS: dict[type[api.View], type[ViewWidget[Any]]] = {
     api.StateGraph: StateGraphWidget,
     api.Table: TableWidget,
     api.TokenGrid: TokenGridWidget,
+    Listing: ListingWidget,
     Tiles: TilesWidget,
 }
 

@@ -1,0 +1,21 @@
+"""The keys of a `Selection` that the inspector reads, and how a click changes one."""
+
+from jumpscope.api.experiment import Selection
+
+DECISION, CELL, OUTCOME = "decision", "cell", "outcome"
+"""The keys of a choice to impose. In a selection, the first says which one to inspect."""
+ROWS, PLACES = ("sample", "chain"), ("position", "site")
+"""What a selection may call the first axis of a decision, and the second."""
+
+
+def with_row(selection: Selection, row: int) -> Selection:
+    """Another sample, by every name that a view may have for it."""
+    return {**selection, **dict.fromkeys(ROWS, row)}
+
+
+def after_click(selection: Selection, picked: Selection) -> Selection:
+    """A click forgets which decision was inspected, and moves all the names of one sample."""
+    rows = [picked[name] for name in ROWS if name in picked]
+    if rows and len({selection.get(name, name) for name in ROWS}) == 1:
+        selection = with_row(selection, rows[0])
+    return {name: value for name, value in selection.items() if name != DECISION} | dict(picked)

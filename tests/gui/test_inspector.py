@@ -312,6 +312,25 @@ def test_a_copy_of_any_built_in_choice_loads_and_is_not_the_original():
     assert ours.samples == theirs.samples
 
 
+def test_a_copy_that_cannot_be_made_says_why(asking, hops, opened):
+    def refusal():
+        asking.click(asking.card("Algorithm").widget.copy)
+        (problem,) = asking.problems
+        return problem
+
+    sources.user_folder().parent.mkdir(exist_ok=True)
+    sources.user_folder().write_text("a file in the folder's way")
+    assert refusal().startswith("Cannot write to")
+    sources.user_folder().unlink()
+    save(asking, hops, "Rule(blind)", "Rule(logged(blind))")
+    asking.set("rule", "blind")
+    assert refusal().startswith("blind cannot be copied")
+    for _ in range(3):
+        asking.ask("fork")
+    assert refusal().endswith("Close one for the copy.")
+    assert not opened
+
+
 def test_a_plugins_ebm_sampler_is_explained_and_forced(open_plugin, tmp_path):
     (path := tmp_path / "metropolis.py").write_text(METROPOLIS)
     explorer = open_plugin(path)
@@ -325,6 +344,28 @@ def test_a_plugins_ebm_sampler_is_explained_and_forced(open_plugin, tmp_path):
     explorer.set("sampler", "blind")
     explorer.seek(9)
     assert "cannot see" in explorer.stage.inspector.reason.text()
+
+
+def test_a_loop_shows_the_values_of_the_turn_that_is_inspected(open_window, hops):
+    loop = """\
+        for turn in range(7):
+            chances = torch.full((5,), turn / 10, device=self.device)
+            state = state + sum([self.draws.accept("grow", 7 * index + turn, chances) for _ in "a"])
+            after = turn + 100
+        done = turn
+        return state
+"""
+    hops.write_text(HOPS.replace('        return self.chosen["rule"].move(state', loop + "#"))
+    explorer = open_window(lambda: alone(hops))
+    explorer.open("toy.hops")
+    explorer.seek(1)
+    explorer.ask("why")
+    chips = explorer.stage.inspector.chips
+    explorer.click(chips[3])
+    assert [chip.text() for chip in chips] == ["grow 3", "grow 4", "grow 5", "grow 6"]
+    listing = explorer.view("Algorithm")
+    found = [beside(listing, text) for text in ("for turn", "chances =", "after =", "done =")]
+    assert found == ["turn = 3", "chances[0] = 0.3", "after = 103", "done = 6"]
 
 
 @pytest.mark.parametrize("kind", ["svg", "pdf", "csv"])

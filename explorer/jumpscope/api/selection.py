@@ -8,6 +8,10 @@ ROWS, PLACES = ("sample", "chain"), ("position", "site")
 """What a selection may call the first axis of a decision, and the second."""
 
 
+def selected_row(selection: Selection, default: int = 0) -> int:
+    return next((selection[name] for name in ROWS if name in selection), default)
+
+
 def with_row(selection: Selection, row: int) -> Selection:
     """Another sample, by every name that a view may have for it."""
     return {**selection, **dict.fromkeys(ROWS, row)}
@@ -15,7 +19,6 @@ def with_row(selection: Selection, row: int) -> Selection:
 
 def after_click(selection: Selection, picked: Selection) -> Selection:
     """A click forgets which decision was inspected, and moves all the names of one sample."""
-    rows = [picked[name] for name in ROWS if name in picked]
-    if rows and len({selection.get(name, name) for name in ROWS}) == 1:
-        selection = with_row(selection, rows[0])
+    if selection == with_row(selection, row := selected_row(selection)):
+        selection = with_row(selection, selected_row(picked, row))
     return {name: value for name, value in selection.items() if name != DECISION} | dict(picked)

@@ -59,7 +59,8 @@ class Inspector(QFrame):
     """The user wants another outcome: the index of the step, and the choice."""
     step_chosen = Signal(int)
     decision_chosen = Signal(int)
-    sample_chosen = Signal(int)
+    sample_moved = Signal(int, int)
+    """By how many, and among how many."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -75,8 +76,8 @@ class Inspector(QFrame):
             chip.clicked.connect(partial(self._choose_decision, place))
         self.previous = icon_button(theme, "caret-left", "The previous sample", "tiny")
         self.next = icon_button(theme, "caret-right", "The next sample", "tiny")
-        self.previous.clicked.connect(lambda: self._move(-1))
-        self.next.clicked.connect(lambda: self._move(1))
+        self.previous.clicked.connect(lambda: self.sample_moved.emit(-1, self.inspection.rows))
+        self.next.clicked.connect(lambda: self.sample_moved.emit(1, self.inspection.rows))
         self.code = button("Code", "chip", "Open the Algorithm panel")
         self.reason = label(role="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -93,12 +94,14 @@ class Inspector(QFrame):
         heading = label("Why this jump?", "heading")
         samples, chips = row(self.previous, self.next), row(*self.chips, gap=theme.px(3))
         buttons = self.go_back, chips, self.others, self.code, self.dismiss
-        top = row(heading, samples, self.event_title, self.earlier, *buttons, gap=theme.px(10))
+        top = row(heading, samples, self.event_title, *buttons, gap=theme.px(10))
         top.setStretchFactor(self.event_title, 1)
         top.setAlignment(self.dismiss, Qt.AlignmentFlag.AlignTop)
         for widget in (self.formula, self.roulette):
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        halves = column(self.formula, self.note), column(self.roulette, self.likeliest)
+        foot = row(self.likeliest, self.earlier, gap=theme.px(10))
+        foot.setStretch(0, 1)
+        halves = column(self.formula, self.note), column(self.roulette, foot)
         for half in halves:
             half.setStretch(0, 1)
         body = row(*halves, gap=theme.px(18))
@@ -150,10 +153,6 @@ class Inspector(QFrame):
     def _choose_decision(self, place: int) -> None:
         self._draw_chips()  # A click has toggled it, and the answer may be the same as before.
         self.decision_chosen.emit(list(_chips(self.inspection))[place])
-
-    def _move(self, by: int) -> None:
-        assert self.inspection.explanation is not None
-        self.sample_chosen.emit((self.inspection.explanation.cell[0] + by) % self.inspection.rows)
 
     def _list_alternatives(self) -> None:
         self.menu.clear()

@@ -45,7 +45,7 @@ class Stage(QWidget):
         self.inspector.dismiss.clicked.connect(what_if.toggle_inspector)
         self.board = Board(editor, what_if, theme)
         self.inspector.decision_chosen.connect(what_if.select_decision)
-        self.inspector.sample_chosen.connect(what_if.select_sample)
+        self.inspector.sample_moved.connect(what_if.move_sample)
         self.inspector.code.clicked.connect(lambda: self.board.set_open(ALGORITHM, True))
         self.formula.pointed.connect(self.board.light)
         self.inspector.formula.pointed.connect(self.board.light)

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 
 from jumpscope.api import Params, Selection, Sweep
-from jumpscope.api.selection import DECISION, after_click, with_row
+from jumpscope.api.selection import DECISION, after_click, selected_row, with_row
 from jumpscope.engine import sweep as sweeps
 from jumpscope.engine.failure import Failure
 from jumpscope.engine.names import differing
@@ -53,8 +53,11 @@ class WhatIf(QObject):
     def select_decision(self, number: int) -> None:
         self._player.amend(selection={**self._editor.scene.selection, DECISION: number})
 
-    def select_sample(self, row: int) -> None:
-        self._player.amend(selection=with_row(self._editor.scene.selection, row))
+    def move_sample(self, by: int, count: int) -> None:
+        """Select the next or the previous of `count` samples."""
+        selection = self._editor.scene.selection
+        row = (min(selected_row(selection), count - 1) + by) % count
+        self._player.amend(selection=with_row(selection, row))
 
     def toggle_inspector(self) -> None:
         self._player.amend(inspecting=not self._editor.scene.inspecting)

@@ -16,7 +16,7 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Explanation, Formula, InputError, Selection, Term
-from jumpscope.api.selection import CELL, DECISION, OUTCOME, PLACES, ROWS
+from jumpscope.api.selection import CELL, DECISION, OUTCOME, PLACES, selected_row
 from jumpscope.kit.arrays import to_host
 from jumpscope.kit.draws import YES, Decision, Draws, Handler, Names, pick
 
@@ -144,7 +144,7 @@ def selected_cell(decision: Decision, selection: Selection) -> tuple[int, ...]:
     shape = decision.outcome.shape
     if not shape:
         return ()
-    row = min(next((selection[name] for name in ROWS if name in selection), 0), shape[0] - 1)
+    row = min(selected_row(selection), shape[0] - 1)
     place = next((selection[name] for name in PLACES if name in selection), None)
     places = range(shape[1:].numel()) if decision.at is None else decision.at[row].tolist()
     if place is not None and place in places:

@@ -4,6 +4,7 @@ import ast
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -54,6 +55,7 @@ class Row(NamedTuple):
     spans: Sequence[Span]
 
 
+@lru_cache(maxsize=16)
 def highlighted(text: str, node: Definition) -> dict[int, list[Span]]:
     from pygments.lexers.python import PythonLexer  # type: ignore[import-untyped]
     from pygments.token import Token  # type: ignore[import-untyped]
@@ -100,7 +102,8 @@ def set_in_rows(listing: Listing, width: int) -> list[Row]:
     for line, spans in listing.lines.items():
         letters = [Span(letter, kind) for text, kind in spans for letter in text]
         source = listing.source(line)
-        indent = min(len(source) - len(source.lstrip()) + HANGING_INDENT, width // 2)
+        hang = 0 if any(span.kind == "docstring" for span in spans) else HANGING_INDENT
+        indent = min(len(source) - len(source.lstrip()) + hang, width // 2)
         parts = list(_wrapped(letters, width, indent))
         if value := listing.values.get(line):
             start, words = margin - len(value), [Span(letter, "value") for letter in value]

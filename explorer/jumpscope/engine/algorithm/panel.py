@@ -43,7 +43,7 @@ def traced_listing(run: Run, found: Explanation, origin: Origin, catalog: Catalo
         }
         tracer.values.clear()
     listing = _listing(run.experiment, origin.code, origin.namespace, catalog)
-    whose = f", for sample {found.cell[0] + 1} (row {found.cell[0]})" if found.cell else ""
+    whose = f", for row {found.cell[0]} of the batch" if found.cell else ""
     line = origin.line
     return replace(
         listing,

@@ -9,13 +9,14 @@ from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
-from torch import Tensor
+from torch import Tensor, strided
 
 from jumpscope.engine.algorithm.listing import heading
 from jumpscope.engine.inspection import LineRecorder
 from jumpscope.kit.draws import Decision
 
-SHORT_ROW, LONGEST_TEXT = 6, 24
+SHORT_ROW, LONGEST_ROW, LONGEST_TEXT = 6, 12, 44
+"""A short row is shown whole; so is a longer one with no place to show, if its text is short."""
 
 Values = dict[str, Any]
 
@@ -116,11 +117,13 @@ def _array(name: str, array: Any, index: tuple[int, ...], places: Mapping[int, i
     shape = tuple(array.shape)
     while math.prod(rest := shape[len(index) :]) > SHORT_ROW or len(rest) > 1:
         if rest[0] != 1 and rest[0] not in places:
-            return f"{name}: {'×'.join(map(str, shape))}"
+            break
         index += (places.get(rest[0], 0),)
-    entries = array[index].tolist()
-    where = f"[{', '.join(map(str, index))}]" if index else ""
-    return f"{name}{where} = {_plain(entries[0] if rest == (1,) else entries) or '…'}"
+    is_dense = getattr(array, "layout", strided) == strided
+    entries = array[index].tolist() if is_dense and math.prod(rest) <= LONGEST_ROW else None
+    if (text := _plain(entries[0] if entries and rest == (1,) else entries)) is None:
+        return f"{name}: {'×'.join(map(str, shape))}"
+    return f"{name}{list(index) or ''} = {text}"
 
 
 def _plain(value: Any) -> str | None:
@@ -131,7 +134,9 @@ def _plain(value: Any) -> str | None:
         return f"{value:.3g}"
     if type(value) in (bool, int) or (type(value) is str and len(value) <= LONGEST_TEXT):
         return repr(value)
-    if type(value) in (list, tuple) and len(value) <= SHORT_ROW:
+    if type(value) in (list, tuple) and len(value) <= LONGEST_ROW:
         entries = [None if type(each) in (list, tuple) else _plain(each) for each in value]
-        return None if None in entries else f"[{', '.join(map(str, entries))}]"
+        text = f"[{', '.join(map(str, entries))}]"
+        if None not in entries and (len(value) <= SHORT_ROW or len(text) <= LONGEST_TEXT):
+            return text
     return None

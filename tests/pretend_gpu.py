@@ -26,7 +26,7 @@ def _caller():
 class PretendGpu(TorchFunctionMode):
     """`waits` counts, by line, the calls that need a value from the device.
 
-    What `cpu()` gives, and whatever is made from that alone, is on the host.
+    What `cpu()` gives, and whatever is made from that, is on the host.
     """
 
     def __init__(self):
@@ -36,7 +36,7 @@ class PretendGpu(TorchFunctionMode):
     def __torch_function__(self, func, types, args=(), kwargs=None):
         flat = [x for arg in args for x in (arg if isinstance(arg, list | tuple) else [arg])]
         tensors = [x for x in flat if torch.is_tensor(x)]
-        on_host = bool(tensors) and all(hasattr(tensor, "on_host") for tensor in tensors)
+        on_host = any(hasattr(tensor, "on_host") for tensor in tensors)
         if getattr(func, "__self__", None) is torch.Tensor.is_cpu:
             return on_host
         name, result = func.__name__, func(*args, **(kwargs or {}))

@@ -35,8 +35,12 @@ def add_plugin_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     new = commands.add_parser("new", help="write a working plugin and its test")
     new.set_defaults(act=_new)
     new.add_argument("name", help="as my_sampler")
-    new.add_argument(
+    kind = new.add_mutually_exclusive_group()
+    kind.add_argument(
         "--slot", help="make a choice in this slot, as ebm.sampler, and not a whole experiment"
+    )
+    kind.add_argument(
+        "--model", action="store_true", help="make a masked denoiser, which gets every sampler"
     )
     new.add_argument(
         "--package", action="store_true", help="make it installable; an existing NAME.py moves in"
@@ -55,11 +59,12 @@ def add_plugin_commands(commands: "argparse._SubParsersAction[Any]") -> None:
 
 def _new(options: argparse.Namespace) -> None:
     from jumpscope.engine.catalog import Catalog, installed
-    from jumpscope.engine.scaffold import create
+    from jumpscope.engine.scaffold import MODEL, create
 
     # An experiment's template is the host's own, so nothing need wait for torch.
     catalog = installed(*options.plugins) if options.slot else Catalog()
-    files = create(options.name, options.into, catalog, options.slot, options.package)
+    kind = MODEL if options.model else options.slot
+    files = create(options.name, options.into, catalog, kind, options.package)
     plugin, test, folder = (shlex.quote(str(p)) for p in (*files[:2], files[0].parent.absolute()))
     steps = {
         f"jumpscope --plugin {plugin}": "open it; saving the file reloads it",

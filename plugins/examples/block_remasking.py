@@ -11,7 +11,7 @@ Like any rule that looks at the guess, it favours likely bytes: 70/30 comes out 
 from torch import Tensor
 
 from jumpscope.api import Choice, hookimpl
-from jumpscope_diffuthink.orders import Holes, Order
+from jumpscope.diffusion import Holes, Order
 
 JUMPSCOPE_API = 1
 BLOCK = 16

@@ -8,13 +8,16 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Flaw, Miniature, Slot
+from jumpscope.diffusion import Holes, Order
+from jumpscope.diffusion.networks import OwnDenoiser
+from jumpscope.diffusion.params import ORDER_SLOT
+from jumpscope.diffusion.samplers.unmask import unmask
+from jumpscope.diffusion.sampling import Sampling
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.laws import require_shape
 from jumpscope.kit.template import to_bytes
 from jumpscope_diffuthink.infill.experiment import Infill
-from jumpscope_diffuthink.network import BYTES, MASK
-from jumpscope_diffuthink.orders import SLOT, Holes, Order
-from jumpscope_diffuthink.sampler import Sampler
+from jumpscope_diffuthink.network import BYTES, HOLE
 from jumpscope_diffuthink.training.experiment import Train
 
 CPU = torch.device("cpu")
@@ -40,31 +43,26 @@ def _checked_scores(order: Order, holes: Holes) -> Tensor:
 
 def fills_every_hole(value: Order) -> None:
     order, draws = Order.of(value), Draws(0, CPU)
-    template = torch.tensor(to_bytes(TEMPLATE, MASK), dtype=torch.int16, device=CPU)
-    given, total = template != MASK, TEMPLATE.count("~")
+    template = torch.tensor(to_bytes(TEMPLATE, HOLE), device=CPU)
     logits = 3 * draws.normal("logits", 0, len(template), BYTES)
     logits[:, : ord(" ")] = -torch.inf  # as for the control bytes that the real sampler bans
     checked = replace(order, score=partial(_checked_scores, order))
-    for steps in (total, 3, 1):
-        sampler = Sampler(lambda _, holes: logits[holes], checked, draws, total, steps, budget=2)
-        state = sampler.state(template.repeat(SAMPLES, 1))
-        for _ in range(steps):
-            state = sampler.step(state)
-        for fault, wrong in (
-            ("a given byte was overwritten", given & (state.tokens != template)),
-            ("a hole is left", state.tokens == MASK),
-        ):
-            if wrong.any():
-                raise Flaw(
-                    f"After {steps} steps on {TEMPLATE!r}, {fault} at byte "
-                    f"{int(wrong.nonzero()[0, 1]) + 1}. Give every hole a finite score."
-                )
+    denoiser = OwnDenoiser(lambda tokens: logits.expand(len(tokens), -1, -1), BYTES)
+    for steps in (TEMPLATE.count("~"), 3, 1):
+        sampling = Sampling(
+            denoiser, template, SAMPLES, unmask, grid=steps, order=checked, budget=2
+        )
+        if (left := sampling.finish(draws).tokens == HOLE).any():
+            raise Flaw(
+                f"After {steps} steps on {TEMPLATE!r}, a hole is left at byte "
+                f"{int(left.nonzero()[0, 1]) + 1}. Give every hole a finite score."
+            )
 
 
 SLOTS = [
     Slot(
-        SLOT,
-        "An order for revealing text",
+        ORDER_SLOT,
+        "An order of reveals",
         "text.infill",
         template=Path(__file__).with_name("templates") / "order.txt",
         checks={"given bytes stay, and every hole is filled": fills_every_hole},

@@ -12,9 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from jumpscope.diffusion import networks
 from jumpscope.kit.threads import one_thread
 from jumpscope.kit.transformer import NORM_EPSILON, Block, turns
-from jumpscope_diffuthink.network import MASK, Denoiser
+from jumpscope_diffuthink.network import BYTES, HOLE, MASK, Denoiser
 
 CHUNK = 2**17
 """Tokens times width in one pass, so that it stays in the processor's cache."""
@@ -58,12 +59,13 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return (queries @ keys.mT).softmax(-1) @ values
 
 
-class FusedDenoiser:
-    """A `Predictor`. It puts on the boundary bytes, and takes the masked fraction as the noise."""
+class FusedDenoiser(networks.Denoiser):
+    """It puts on the boundary bytes, and takes the masked fraction as the noise."""
 
     def __init__(self, network: Denoiser, dtype: torch.dtype = torch.float32) -> None:
+        super().__init__(BYTES)
         self._network, self._config, self._dtype = network, network.config, dtype
-        self._embedding = network.embedding.weight.to(dtype)
+        self._embedding = network.embedding.weight[[*range(BYTES), MASK]].to(dtype)
         self._layers = [_layer(block, dtype) for block in network.layers]
         self._head = _folded(network.head, network.norm)
         self._floor = self._embedding.new_tensor(math.sqrt(self._config.width * NORM_EPSILON))
@@ -78,7 +80,12 @@ class FusedDenoiser:
         rotations = torch.cat([turn, turn, torch.ones_like(turn)], 1).flatten(1)
         return rotations, shifts[:, :, None].to(self._dtype)
 
-    def __call__(self, tokens: Tensor, holes: Tensor) -> Tensor:
+    def logits(self, tokens: Tensor, holes: Tensor) -> Tensor:
+        with torch.inference_mode():
+            logits = self._in_chunks(tokens, holes)
+        return logits.clone()  # so that it may be changed in place
+
+    def _in_chunks(self, tokens: Tensor, holes: Tensor) -> Tensor:
         if self._config.boundary is not None:
             tokens, holes = F.pad(tokens, (1, 1), value=self._config.boundary), holes + 1
         if tokens.is_cpu and tokens.numel() * self._config.width <= TINY:
@@ -96,8 +103,8 @@ class FusedDenoiser:
     def _logits(self, tokens: Tensor, holes: Tensor) -> Tensor:
         (rows, length), width, heads = tokens.shape, self._config.width, self._config.heads
         rotations, shifts = self._tables(length)
-        shifts = shifts.index_select(1, (tokens == MASK).sum(1))
-        x = torch.embedding(self._embedding, tokens.int())
+        shifts = shifts.index_select(1, (tokens == HOLE).sum(1))
+        x = torch.embedding(self._embedding, tokens)
         for layer, shift in zip(self._layers, shifts.unbind(), strict=True):
             qkv = (self._unit(x.add_(shift)) @ layer.qkv).float()
             qkv.view(torch.complex64).mul_(rotations)

@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from jumpscope_diffuthink.network import MASK
+from jumpscope.diffusion.alphabet import Alphabet
+from jumpscope_diffuthink.network import BYTES, HOLE
 
 SPACE = "␣"
 CONTINUED = "·"
@@ -12,7 +13,7 @@ _VISIBLE = {"\n": "↵", "\r": "←", "\t": "→"}
 
 
 def decode(tokens: Iterable[int], hole: str = "~") -> str:
-    return bytes(ord(hole) if token == MASK else token for token in tokens).decode(errors="replace")
+    return bytes(ord(hole) if token >= HOLE else token for token in tokens).decode(errors="replace")
 
 
 def printable(text: str) -> str:
@@ -31,12 +32,20 @@ def byte_name(byte: int) -> str:
 
 def glyphs(tokens: Sequence[int]) -> list[str]:
     """A label for each byte's cell. A whole character is written in its first; holes are blank."""
-    known = bytes(0xFF if token == MASK else token for token in tokens)
+    known = bytes(0xFF if token >= HOLE else token for token in tokens)
     labels: list[str] = []
     for character in known.decode(errors="surrogateescape"):
         token, size = tokens[len(labels)], len(character.encode(errors="surrogateescape"))
         if size > 1:
             labels += [printable(character), *CONTINUED * (size - 1)]
         else:
-            labels.append("" if token in (MASK, ord(" ")) else byte_name(token))
+            labels.append("" if token >= HOLE or token == ord(" ") else byte_name(token))
     return labels
+
+
+class Bytes(Alphabet):
+    def spell(self, tokens: Iterable[int], blank: str | None = None) -> str:
+        return printable(decode(tokens, blank or self.blank))
+
+
+ALPHABET = Bytes([byte_name(byte) for byte in range(BYTES)], place="byte")

@@ -9,10 +9,12 @@ The verb and the possessive agree with the subject, across a noun that they must
 from functools import cache, lru_cache
 from itertools import product
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from jumpscope_diffuthink.network import BYTES, MASK
+from jumpscope.diffusion.exact import FiniteLaw
+from jumpscope_diffuthink.network import BYTES, HOLE
 
 SUBJECTS = {  # by possessive, with weights
     "his": {"king": 5, "boy": 3, "man": 2},
@@ -31,9 +33,6 @@ VERBS = {
 THINGS = {"hat": 7, "key": 3, "book": 2, "cake": 4, "apple": 2, "purée": 1, "éclair": 1}
 FOOD = ("cake", "apple", "purée", "éclair")
 
-NEVER = -1e4
-"""The logit of an impossible byte: finite, in case every possible one is banned."""
-
 
 @cache
 def sentences() -> dict[bytes, int]:
@@ -49,59 +48,15 @@ def sentences() -> dict[bytes, int]:
     return weights
 
 
-class Posterior:
-    """The law of the sentences that fit a template: `texts` [S, L] and `probabilities` [S].
-
-    Called, it is the exact denoiser, a `Predictor`.
-    """
-
-    def __init__(self, texts: Tensor, weights: Tensor) -> None:
-        self.texts, self.probabilities = texts, weights / weights.sum()
-
-    def mismatches(self, tokens: Tensor) -> Tensor:
-        """The bytes of each row of `tokens` [B, L] that each sentence contradicts: [B, S]."""
-        if len(tokens) == 1:
-            return ((tokens != self.texts) & (tokens != MASK)).sum(1)[None]
-        # A column at a time, since [B, S, L] would not fit in memory.
-        counts = self.texts.new_zeros(len(tokens), len(self.texts))
-        for seen, written in zip(tokens.T[:, :, None], self.texts.T, strict=True):
-            counts += (seen != written) & (seen != MASK)
-        return counts
-
-    def given(self, tokens: Tensor) -> "Posterior | None":
-        """This law, conditioned on the known bytes of `tokens` [L]; None if no sentence fits."""
-        fits = self.mismatches(tokens[None])[0] == 0
-        return Posterior(self.texts[fits], self.probabilities[fits]) if fits.any() else None
-
-    def __call__(self, tokens: Tensor, holes: Tensor) -> Tensor:
-        """A row that no sentence fits, as after a parallel reveal, follows the nearest ones."""
-        mismatches = self.mismatches(tokens)
-        weights = self.probabilities * (mismatches == mismatches.amin(1, keepdim=True))
-        marginals = weights.new_zeros(*holes.shape, BYTES)
-        for slot, positions in enumerate(holes.T):
-            marginals[:, slot].scatter_add_(1, self.texts.T[positions].long(), weights)
-        return (marginals / weights.sum(1)[:, None, None]).log().clamp(min=NEVER)
-
-
 @lru_cache(maxsize=64)
-def _prior(length: int, device: torch.device) -> Posterior | None:
-    """The law of the sentences with this many bytes."""
-    law = {text: weight for text, weight in sentences().items() if len(text) == length}
-    if not law:
-        return None
-    texts = torch.tensor(list(map(list, law)), dtype=torch.int16, device=device)
-    return Posterior(texts, torch.tensor(list(law.values()), device=device))
-
-
-def posterior(template: Tensor) -> Posterior | None:
-    """None if no sentence fits `template` [L]."""
-    prior = _prior(len(template), template.device)
-    return prior.given(template) if prior else None
+def law(length: int) -> FiniteLaw:
+    """Of the sentences with this many bytes, of which there may be none."""
+    own = {text: weight for text, weight in sentences().items() if len(text) == length}
+    texts = np.frombuffer(b"".join(own), np.uint8).reshape(len(own), length).astype(np.int16)
+    return FiniteLaw(texts, BYTES, np.array(list(own.values()), float))
 
 
 def best_guesses(noisy: Tensor) -> Tensor:
     """`noisy` [L], a masked sentence, with each hole's likeliest byte: no model can do better."""
-    holes = (noisy == MASK).nonzero().T
-    law = posterior(noisy)
-    assert law is not None, "a masked sentence fits itself"
-    return noisy.scatter(0, holes[0], law(noisy[None], holes)[0].argmax(1).to(noisy.dtype))
+    masses = law(len(noisy)).mass(noisy.clamp(max=HOLE).numpy(force=True)[None]).after[0]
+    return torch.from_numpy(masses.argmax(1)).to(noisy)

@@ -11,6 +11,8 @@ from jumpscope.kit.transformer import NORM_EPSILON, Block
 
 BYTES = 256
 PAD, MASK = 256, 257
+HOLE = BYTES
+"""The mask as samplers write it, since they know nothing of padding."""
 
 
 @dataclass(frozen=True)

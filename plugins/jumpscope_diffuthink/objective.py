@@ -43,20 +43,8 @@ def predict(network: Denoiser, noisy: Tensor) -> Tensor:
     return logits.float()
 
 
-def masked_loss(logits: Tensor, clean: Tensor, noisy: Tensor, by_row: bool = False) -> Tensor:
-    """The mean over all masks, as DiffuThink takes it, or `by_row`, over each row's masks first.
-
-    By row, lightly masked rows count as much as the rest, as in the diffusion bound.
-    """
-    masks = noisy == MASK
-    targets = clean.masked_fill(~masks, PAD).flatten()
-    losses = F.cross_entropy(logits.flatten(0, 1), targets, ignore_index=PAD, reduction="none")
-    losses = losses.view_as(clean)
-    return (losses.sum(1) / masks.sum(1)).mean() if by_row else losses.sum() / masks.sum()
-
-
 def taught_loss(network: Denoiser, noisy: Tensor, posterior: Tensor) -> Tensor:
-    """`masked_loss` by row, averaged over the exact `posterior` [B, L, 256] of the hidden bytes."""
+    """`masked_loss`, averaged over the exact `posterior` [B, L, 256] of the hidden bytes."""
     masks = noisy == MASK
     logits = network.at_masks(noisy, _noise_level(noisy)).float()
     losses = F.cross_entropy(logits, posterior[masks], reduction="none")

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from jumpscope_diffuthink.orders import entropy_bits
+from jumpscope.diffusion.orders import entropy_bits
 
 Reader = Callable[[NDArray[np.int16]], Tensor]
 """Tokens [B, L] to each position's probabilities [B, L, 256], which are 0 where a byte is known."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from jumpscope.kit.arrays import Array, distinct_rows, on_device, row_numbers
-from jumpscope_diffuthink.network import BYTES, MASK
+from jumpscope_diffuthink.network import BYTES, HOLE
 
 READY = "ready"
 MOVES: dict[str, list[tuple[int, int, str]]] = {  # state: (first byte, last byte, next state)
@@ -60,10 +60,10 @@ class Tables(NamedTuple):
 def _effects() -> NDArray[np.bool_]:
     """[token, from, to]. A mask can be any byte."""
     states = list(MOVES)
-    effects = np.zeros((MASK + 1, len(states), len(states)), bool)
+    effects = np.zeros((HOLE + 1, len(states), len(states)), bool)
     for start, moves in enumerate(MOVES.values()):
         for first, last, end in moves:
-            effects[[*range(first, last + 1), MASK], start, states.index(end)] = True
+            effects[[*range(first, last + 1), HOLE], start, states.index(end)] = True
     return effects
 
 
@@ -98,9 +98,9 @@ class Utf8:
         self._tables, device = _tables(template.device), template.device
         places = np.arange(len(template))[:, None] + AROUND
         # Beyond either end is as good as given.
-        given = np.append(template.numpy(force=True) != MASK, [True] * REACH)
+        given = np.append(template.numpy(force=True) != HOLE, [True] * REACH)
         self._near = on_device(places % len(template), device)
-        self._shift = on_device(given[places] * (MASK + 1), device)
+        self._shift = on_device(given[places] * (HOLE + 1), device)
 
     def _rules(self, tokens: Array, places: Array) -> Array:
         near = tokens[row_numbers(tokens)[..., None], self._near[places]]

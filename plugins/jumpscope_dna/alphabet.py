@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jumpscope.api import Colour
+from jumpscope.diffusion.alphabet import Alphabet
 
 BASES = "ACGT"
 MASK = 4
 MIN_LENGTH, MAX_LENGTH = 4, 128
 BASE_COLOURS: tuple[Colour, ...] = ("green", "blue", "amber", "red")
+DNA = Alphabet(BASES, BASE_COLOURS, blank="-")
 IS_GC = np.array([False, True, True, False, False])
 
 Tokens = NDArray[np.integer[Any]]

@@ -12,8 +12,7 @@ import jumpscope_assets
 from jumpscope.api import InputError
 from jumpscope_dna.alphabet import Tokens, encode
 from jumpscope_dna.targets import GCTarget, MeasuredTarget, MotifTarget, Target
-from jumpscope_dna.truth.empirical import Empirical
-from jumpscope_dna.truth.law import Law
+from jumpscope_dna.truth.law import Empirical, Law
 from jumpscope_dna.truth.mixture import Mixture
 
 HIGH_GC = GCTarget(0.6)

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from jumpscope.api import Check, Choice, Experiment, Miniature, Slot, hookimpl
+from jumpscope.api import Check, Experiment, Miniature, Slot, hookimpl
 from jumpscope_dna.authoring import CHECKS, SLOTS
 from jumpscope_dna.diffusion.experiment import Guidance
-from jumpscope_dna.diffusion.guidance import CHOICES
 from jumpscope_dna.rates.experiment import Rates
 from jumpscope_dna.training import Train
 
@@ -13,11 +12,6 @@ from jumpscope_dna.training import Train
 @hookimpl
 def jumpscope_experiments() -> list[type[Experiment[Any, Any]]]:
     return [Rates, Guidance, Train]
-
-
-@hookimpl
-def jumpscope_choices() -> list[Choice]:
-    return CHOICES
 
 
 @hookimpl

@@ -11,19 +11,19 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Notice, Panel, Selection, Shown, param
+from jumpscope.diffusion.panels.batch import SAMPLES_A_PAGE, sample_grid
+from jumpscope.diffusion.sampling import Sampling
 from jumpscope.kit.cards import plain
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.modules import with_weights
 from jumpscope.kit.training import Progress, Training, TrainingParams
-from jumpscope_dna.alphabet import MAX_LENGTH, MIN_LENGTH, Tokens, decode
+from jumpscope_dna.alphabet import DNA, MASK, MAX_LENGTH, MIN_LENGTH, Tokens, decode
 from jumpscope_dna.datasets import BUILT_IN, built_in
 from jumpscope_dna.diffusion import pictures
 from jumpscope_dna.diffusion.figures import Reference
-from jumpscope_dna.diffusion.guidance import Guide, exact
 from jumpscope_dna.diffusion.losses import all_losses
 from jumpscope_dna.diffusion.model import SHELF, Model, Network, without_sequences
-from jumpscope_dna.diffusion.networks import Networks
-from jumpscope_dna.diffusion.samplers import Events
+from jumpscope_dna.diffusion.networks import Learned
 from jumpscope_dna.own_data import formats, loading, preview, storage
 from jumpscope_dna.own_data.params import FileParams
 from jumpscope_dna.targets import LabelledTarget
@@ -190,9 +190,10 @@ class Train(Training[TrainParams, Network]):
         """Guided samples from the best weights so far, drawn again only when those change."""
         known = self._preview
         if known is None or known[0] is not state.best or len(known[1]) < count:
-            networks = Networks.learned(self._best(state), self.data.default_target, "mlp")
-            sampler = Events(Guide(networks, exact, 1.0), self.draws, count, self.data.length)
-            known = self._preview = state.best, sampler.finish().tokens.numpy(force=True)
+            learned = Learned(self._best(state), self.data.default_target, "mlp")
+            blank = torch.full((self.data.length,), MASK, device=self.device)
+            finished = Sampling(learned, blank, count, classifier=learned).finish(self.draws)
+            known = self._preview = state.best, finished.tokens.numpy(force=True)
         return known[1]
 
     def samples(self, state: Progress[Network]) -> list[str]:
@@ -206,12 +207,12 @@ class Train(Training[TrainParams, Network]):
         count = PREVIEW_SAMPLES
         if len(state.losses) < self.steps:
             count = min(PREVIEW_PAIRS // self.data.length**2, count)
-        tokens = self._sample(state, max(count, pictures.SAMPLES_A_PAGE))
+        tokens = self._sample(state, max(count, SAMPLES_A_PAGE))
         yield from (Notice(text, calm=True) for text in self._caveats)
         yield self.loss_panel(state, "total loss (nats)")
         yield Panel(
             "Samples",
-            lambda: pictures.sample_grid(tokens, truth.target),
+            lambda: sample_grid(DNA, tokens, truth.target),
             f"{len(tokens)} guided to {truth.target.label}, with the best weights so far.",
         )
         yield pictures.logo_panel(tokens, truth)

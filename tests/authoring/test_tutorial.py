@@ -45,7 +45,10 @@ def run_tests(path, request):
         test(*map(request.getfixturevalue, inspect.signature(test).parameters))
 
 
-@pytest.mark.parametrize("slot", [None, "ebm.sampler", "ebm.energy", "text.order", "dna.guidance"])
+@pytest.mark.parametrize(
+    "slot",
+    [None, "model", "diffusion.sampler", "ebm.sampler", "ebm.energy", "text.order", "dna.guidance"],
+)
 def test_a_scaffolded_plugin_passes_its_own_tests(new, request, slot):
     run_tests(new("mine", slot).with_name("test_mine.py"), request)
 

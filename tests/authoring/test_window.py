@@ -160,7 +160,7 @@ def test_a_plugin_is_made_listed_checked_and_switched_off_from_the_menu(open_win
     explorer.click(entry.check)
     checking = window.findChild(CheckDialog)
     explorer.wait_until(checking.again.isEnabled)
-    assert checking.status.text() == "6 passed"
+    assert checking.status.text() == "7 passed"
     explorer.click(entry.switch, QPointF(6, entry.switch.height() / 2))
     explorer.wait_until(lambda: player.scene is None)
     assert not alone()().experiments

@@ -1,5 +1,7 @@
 """What runs on a GPU, run on the CPU: it must not wait for the host, and must give the same."""
 
+from pathlib import Path
+
 import pytest
 import torch
 
@@ -18,10 +20,10 @@ FINITE = [
     ("dna.guidance", {"samples": 8, "guidance": "gradient", "sampler": "euler", "steps": 8}),
     ("dna.guidance", {"samples": 8, "guidance": "free", "sampler": "smc"}),
     ("text.infill", TEXT),
-    ("text.infill", TEXT | {"steps": 6, "temperature": 50}),
-    ("text.infill", TEXT | {"model": "grammar", "networks": "true"}),
 ]
-TRAINING = [("dna.train", {}), ("text.train", {"width": 16, "layers": 1}), ("ebm.train", {})]
+PARALLEL = ("text.infill", TEXT | {"steps": 6, "temperature": 50})
+PROSE = {"width": 16, "layers": 1, "data": str(Path(__file__).parents[2] / "README.md")}
+TRAINING = [("dna.train", {}), ("text.train", PROSE), ("ebm.train", {})]
 CHAINS = [
     ("ebm.sample", {"energy": energy, "sampler": sampler, "steps": 50, "burn_in": 0})
     for energy in ("ising", "rbm")
@@ -62,9 +64,18 @@ def test_no_step_waits_for_the_host(gpu, experiment, settings):
     assert gpu.waits.total() == (built.kind == "chain"), gpu.waits
 
 
-@pytest.mark.parametrize(("experiment", "settings"), FINITE + CHAINS)
 @torch.no_grad()
-def test_a_frame_takes_one_transfer_or_two(gpu, experiment, settings):
+def test_a_step_of_several_bytes_waits_once_to_learn_how_many_might_clash(gpu):
+    with gpu:
+        built, state = begun(*PARALLEL)
+        gpu.waits.clear()
+        built.step(state, 1)
+    assert gpu.waits.total() == 1, gpu.waits
+
+
+@pytest.mark.parametrize(("experiment", "settings"), [*FINITE, PARALLEL, *CHAINS])
+@torch.no_grad()
+def test_a_frame_takes_one_to_three_transfers(gpu, experiment, settings):
     with gpu:
         built, state = begun(experiment, settings)
         for index in range(1, 4):
@@ -74,12 +85,19 @@ def test_a_frame_takes_one_transfer_or_two(gpu, experiment, settings):
                 if isinstance(shown, Panel) and not shown.extra and callable(shown.view):
                     shown.view()
     # The exact answer is counted on the host, from tokens that are already there.
-    transfers = sum(n for line, n in gpu.waits.items() if not line.startswith("empirical.py"))
-    assert transfers == (1 if built.kind == "chain" else 2), gpu.waits
+    transfers = sum(n for line, n in gpu.waits.items() if not line.startswith("exact.py"))
+    assert transfers in ([1] if built.kind == "chain" else [2, 3]), gpu.waits
 
 
 @pytest.mark.parametrize(
-    ("experiment", "settings"), [*FINITE, *CHAINS, ("text.infill", TEXT | {"order": "entropy"})]
+    ("experiment", "settings"),
+    [
+        *FINITE,
+        *CHAINS,
+        PARALLEL,
+        ("text.infill", TEXT | {"order": "entropy"}),
+        ("text.infill", TEXT | {"model": "grammar", "networks": "true"}),
+    ],
 )
 def test_both_paths_draw_the_same(gpu, experiment, settings):
     with gpu:

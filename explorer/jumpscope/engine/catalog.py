@@ -8,6 +8,7 @@ from typing import Any
 from jumpscope.api import Choice, Experiment, InputError, Slot
 from jumpscope.api.params import controls_of
 from jumpscope.engine import sources
+from jumpscope.engine.choice_settings import with_choices
 from jumpscope.engine.failure import PLUGIN_ERRORS, Failure, Interrupted
 from jumpscope.engine.offer import ExperimentType, Offer, ask
 from jumpscope.engine.sources import Source
@@ -90,6 +91,8 @@ class Catalog:
     failures: dict[str, Failure] = field(default_factory=dict)
     owners: dict[str, str] = field(default_factory=dict)
     """The plugin behind each of `Offer.names`."""
+    _declared: dict[str, ExperimentType] = field(default_factory=dict)
+    """The experiments without the settings that their choices add."""
 
     def add(self, name: str, load: Callable[[], object]) -> None:
         """Take in a plugin that the program holds as an object."""
@@ -186,16 +189,21 @@ class Catalog:
         """Take in all that a plugin brings, or nothing but the reason why not."""
         self.plugins[name] = plugin
         offer = plugin.offer or Offer()
-        clash = self._clash(offer)
+        clash, slots = self._clash(offer), {name: dict(own) for name, own in self.slots.items()}
+        for choice in offer.choices:
+            slots.setdefault(choice.slot, {})[choice.name] = choice
+        declared = self._declared | {experiment.id: experiment for experiment in offer.experiments}
+        try:
+            experiments = {key: with_choices(each, slots) for key, each in declared.items()}
+        except PLUGIN_ERRORS as error:
+            clash = clash or Failure.of(error)
         if failure := plugin.failure or clash:
             self.failures[name] = failure
         if clash:
             return
         self.owners |= dict.fromkeys(offer.names, name)
-        self.experiments |= {experiment.id: experiment for experiment in offer.experiments}
         self.definitions = {slot.name: slot for slot in offer.slots} | self.definitions
-        for choice in offer.choices:
-            self.slots.setdefault(choice.slot, {})[choice.name] = choice
+        self.slots, self._declared, self.experiments = slots, declared, experiments
 
     def _clash(self, offer: Offer) -> Failure | None:
         for key in offer.names:

@@ -67,18 +67,20 @@ def _extended(experiment: ExperimentType, readers: tuple[Reader, ...]) -> Experi
             continue
         fields[name] = kind, _shown_for(users, field)
 
-    def own_defaults(_: type, given: dict[str, Any]) -> dict[str, Any]:
+    def own_defaults(given: dict[str, Any]) -> dict[str, Any]:
         """Choices may share a setting, and yet each have its own default."""
         for setting, choice, function in readers:
             if given.get(setting, base.model_fields[setting].default) == choice:
                 given = {name: f.default for name, f in declared_by(function).items()} | given
         return given
 
-    validator: Any = model_validator(mode="before")(classmethod(own_defaults))
+    validator: Any = model_validator(mode="before")(own_defaults)
     params = create_model(
         base.__name__, __base__=base, __validators__={"own_defaults": validator}, **fields
     )
-    return type(experiment.__name__, (experiment,), {"Params": params, "__module__": experiment.__module__})
+    return type(
+        experiment.__name__, (experiment,), {"Params": params, "__module__": experiment.__module__}
+    )
 
 
 def _kind(name: str, users: list[Reader]) -> type:
@@ -104,7 +106,7 @@ def _widest(fields: list[FieldInfo]) -> FieldInfo:
     for bound_name, widest in (("ge", min), ("le", max)):
         limits = [item for each in fields for item in each.metadata if hasattr(item, bound_name)]
         if len(limits) == len(fields):
-            field.metadata.append(widest(limits, key=lambda item: getattr(item, bound_name)))  # noqa: B023
+            field.metadata.append(widest(limits, key=lambda item: getattr(item, bound_name)))
     return field
 
 

@@ -15,6 +15,8 @@ from jumpscope.kit.files import write_atomically
 
 TEMPLATES = Path(__file__).with_name("templates")
 LONGEST_NAME = 32
+MODEL = "model"
+"""In place of a slot: a `MaskedDiffusion`."""
 
 
 def kinds(catalog: Catalog) -> dict[str, str]:
@@ -65,7 +67,9 @@ def _refuse_bad_name(name: str, folder: Path) -> None:
 
 def _texts(name: str, catalog: Catalog, slot: str | None) -> dict[str, bytes]:
     template, opening = TEMPLATES / "experiment.txt", f'"my.{name}"'
-    if slot is not None:
+    if slot == MODEL:
+        template = TEMPLATES / "model.txt"
+    elif slot is not None:
         known = catalog.definitions.get(slot)
         if known is None or known.template is None:
             raise InputError(f"the slot must be one of {', '.join(kinds(catalog))}; got {slot!r}")

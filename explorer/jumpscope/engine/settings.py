@@ -126,7 +126,7 @@ def _declared(params: type[Params]) -> dict[str, Setting]:
 def slot_reader(slot: str, catalog: Catalog) -> tuple[str, str]:
     """The experiment that a slot names, or else the first that reads it, and the setting."""
     known = catalog.definitions.get(slot)
-    for key in [known.experiment] if known else catalog.experiments:
+    for key in sorted(catalog.experiments, key=lambda key: not known or key != known.experiment):
         for setting in settings_of(catalog.experiment(key), catalog).values():
             if setting.control.slot == slot:
                 return key, setting.name
@@ -170,7 +170,9 @@ def validate(experiment: ExperimentType, given: Mapping[str, Any], catalog: Cata
         raise _first_fault(error, settings, given) from None
     for name, setting in settings.items():
         if setting.control.slot and getattr(params, name) not in setting.choices:
-            raise _not_allowed(setting, getattr(params, name))
+            raise InputError(
+                f"{_not_allowed(setting, getattr(params, name))}{catalog.absences()}", name
+            )
     return params
 
 

@@ -19,6 +19,7 @@ import platformdirs
 
 from jumpscope.api import InputError
 from jumpscope.api.hooks import API_VERSION, PROJECT
+from jumpscope.engine.plugin_files import read_source, run_file, with_neighbours, without_helpers
 from jumpscope.kit.files import user_path
 
 BUILT_IN = "built in"
@@ -40,7 +41,7 @@ class Source:
     def files(self) -> list[Path]:
         """Those of its files that have been loaded."""
         found = (getattr(module, "__file__", None) for module in _modules(self.package).values())
-        return [self.file] if self.file else [Path(name) for name in found if name]
+        return with_neighbours(self.file) if self.file else [Path(name) for name in found if name]
 
 
 def user_folder() -> Path:
@@ -78,20 +79,22 @@ def in_files(paths: Iterable[Path]) -> list[Source]:
     files: list[Path] = []
     for path in paths:
         if path.is_dir():
-            files += (f for f in sorted(path.glob("*.py")) if not f.name.startswith(NOT_PLUGINS))
+            named = [f for f in sorted(path.glob("*.py")) if not f.name.startswith(NOT_PLUGINS)]
+            files += without_helpers(named)
         elif path.suffix == ".py":
             files.append(path)
     return [Source(f.stem, str(f), partial(_run_file, f), file=f) for f in dict.fromkeys(files)]
 
 
 def in_packages() -> tuple[Source, ...]:
-    """The `jumpscope` entry-point group, Jumpscope's own first, so that a newcomer is blamed."""
+    """The shared samplers and the `jumpscope` entry points: ours first, so a newcomer is blamed."""
     return _in_packages(tuple(sys.path))
 
 
 @lru_cache(maxsize=1)
 def _in_packages(_search_path: tuple[str, ...]) -> tuple[Source, ...]:
-    found = []
+    core = partial(importlib.import_module, "jumpscope.diffusion.plugin")
+    found = [Source("diffusion", BUILT_IN, core, metadata.version(PROJECT))]
     for entry in metadata.entry_points(group=PROJECT):
         assert entry.dist is not None
         name, version = entry.dist.name, entry.dist.version
@@ -111,7 +114,7 @@ def digest(plugin: object) -> str:
     folders, file = getattr(top, "__path__", ()), getattr(top, "__file__", None)
     files = [each for folder in folders for each in sorted(Path(folder).rglob("*.py"))]
     found = hashlib.sha256()
-    for each in files or map(Path, filter(None, [file])):
+    for each in files or (with_neighbours(Path(file)) if file else []):
         with suppress(OSError):
             found.update(each.read_bytes())
     return found.hexdigest()
@@ -135,17 +138,8 @@ def _import_afresh(entry: metadata.EntryPoint, package: str, loads: Iterator[int
 
 
 def _run_file(path: Path) -> ModuleType:
-    """From its source: bytecode is dated to the second, and would hide a quick second save."""
-    try:
-        source = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    _require_api_version(source)
-    module = ModuleType(f"jumpscope_file_{path.stem.replace('.', '_')}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # where dataclasses and pydantic look names up
-    exec(compile(source, path, "exec"), vars(module))
-    return module
+    _require_api_version(source := read_source(path))
+    return run_file(path, source)
 
 
 def _require_api_version(source: bytes) -> None:

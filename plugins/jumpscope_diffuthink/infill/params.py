@@ -5,19 +5,12 @@ from typing import Any, Literal
 from pydantic import model_validator
 
 from jumpscope.api import Params, Sweep, param
+from jumpscope.diffusion.params import MENDING, DiffusionParams, like
 from jumpscope.kit.template import bracketed, join
 from jumpscope_diffuthink.models import SHELF, typical_length
-from jumpscope_diffuthink.orders import SLOT
 
 MAX_BYTES = 2048
 """In a template, whatever a model's own limit."""
-MAX_SAMPLES = 65_536
-MAX_HOLES = 2**18
-"""Samples times holes."""
-MAX_TOKENS = 2**24
-"""Samples times the template's bytes."""
-MAX_TRAIL = 2**29
-"""The bytes that a run's steps may keep."""
 
 EXAMPLES = {
     "story": "Once upon a time, there was a [little] [girl] named [Lily].",
@@ -33,13 +26,9 @@ EXAMPLES = {
 TEMPLATES = {name: join(bracketed(example)) for name, example in EXAMPLES.items()}
 
 
-class InfillParams(Params):
-    template: str = param(
-        TEMPLATES["story"],
-        "The text to complete: ~ is one missing byte, and \\~ a tilde.",
-        editor="template",
-        examples=tuple(EXAMPLES.values()),
-    )
+class ModelFirst(Params):
+    """A base class's settings lead the form."""
+
     model: str = param(
         "stories",
         "stories writes simple English; grammar knows a tiny language whose exact law is known.",
@@ -47,42 +36,26 @@ class InfillParams(Params):
         file="Models (*.safetensors *.pt)",
         live=True,
     )
-    networks: Literal["learned", "true"] = param(
-        "learned",
-        "The trained network, or the grammar's exact posterior in its place.",
-        label="Network",
-        when=lambda p: p.model == "grammar" or p.networks == "true",
-        live=True,
+
+
+class InfillParams(DiffusionParams, ModelFirst):
+    template: str = param(
+        TEMPLATES["story"],
+        "The text to complete: ~ is one missing byte, and \\~ a tilde.",
+        editor="template",
+        examples=tuple(EXAMPLES.values()),
     )
-    order: str = param("confidence", "Which guesses are committed first.", slot=SLOT, live=True)
-    budget: float = param(
-        0.5,
-        "The entropy, in bits, that one step may commit beyond its most uncertain byte.",
-        low=0,
-        high=1000,
-        slider=(0, 8),
-        when=lambda p: p.order == "entropy",
-        live=True,
+    networks: Literal["learned", "true"] = like(
+        "networks", label="Network", when=lambda p: p.model == "grammar" or p.networks == "true"
     )
-    steps: int | None = param(
+    sampler: str = like("sampler", "unmask")
+    samples: int = like("samples", 32, slider=(1, 2048))
+    contains: str | None = param(
         None,
-        "The most network calls to spend: auto is one for each hole. Fewer commit several at once.",
-        low=1,
-        high=4096,
-        log=True,
-        slider=(1, 128),
-        live=True,
-    )
-    temperature: float = param(
-        1.0,
-        "1 draws from the model; 0 always takes its likeliest byte.",
-        low=0,
-        high=100,
-        slider=(0, 2),
-        live=True,
-    )
-    samples: int = param(
-        32, "Fills drawn together.", low=1, high=MAX_SAMPLES, log=True, slider=(1, 2048)
+        "For the grammar: words that a fill must contain, to which its exact h then guides.",
+        unset="anything",
+        advanced=True,
+        when=lambda p: p.model == "grammar" or p.contains is not None,
     )
     valid_utf8: bool = param(
         True,
@@ -129,10 +102,17 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 COMPARISONS: dict[str, list[dict[str, Any]]] = {
     "Four orders": [
-        {"order": order} for order in ("confidence", "diffuthink", "random", "left_to_right")
+        {"sampler": "unmask", "order": order}
+        for order in ("confidence", "diffuthink", "random", "left_to_right")
     ],
     "Fewer steps": [{"steps": steps} for steps in (None, 4, 2, 1)],
-    "Temperatures": [{"temperature": temperature} for temperature in (1.0, 0.0, 0.5, 1.5)],
+    MENDING: [
+        _grammar("agreement", sampler="remask", networks="true", steps=16, eta=eta)
+        for eta in (0, 0.1, 0.3)
+    ],
+    "Temperatures": [
+        {"sampler": "unmask", "temperature": temperature} for temperature in (1.0, 0.0, 0.5, 1.5)
+    ],
 }
 SWEEPS = {
     "Accuracy against network calls": Sweep(

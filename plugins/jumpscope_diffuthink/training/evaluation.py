@@ -6,12 +6,13 @@ import torch
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
+from jumpscope.diffusion import masked_loss
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.precision import mixed_precision
 from jumpscope_diffuthink import grammar
 from jumpscope_diffuthink.models import TYPICAL_AT_MOST
-from jumpscope_diffuthink.network import Denoiser
-from jumpscope_diffuthink.objective import accuracy, corrupt, masked_loss, predict, taught_loss
+from jumpscope_diffuthink.network import MASK, Denoiser
+from jumpscope_diffuthink.objective import accuracy, corrupt, predict, taught_loss
 from jumpscope_diffuthink.training.corpus import is_text
 from jumpscope_diffuthink.training.memory import Memory
 from jumpscope_diffuthink.training.source import Source
@@ -57,7 +58,7 @@ class Evaluation:
                 if self._teacher:
                     return taught_loss(network, noisy, targets)
                 logits = predict(network, noisy)
-            return masked_loss(logits, targets, noisy, by_row=True)
+            return masked_loss(logits, targets, noisy == MASK)
 
         rows = self._memory.rows_at_once(noisy.shape[1])
         if len(noisy) <= rows:

@@ -8,15 +8,15 @@ import numpy as np
 from torch import Tensor
 
 from jumpscope.api import Axis, Bars, Ink, Layer, Plot, TokenGrid
+from jumpscope.diffusion.samplers.unmask import unmask
+from jumpscope.diffusion.sampling import Sampling
 from jumpscope.kit.draws import Draws
 from jumpscope_diffuthink.fused import FusedDenoiser
 from jumpscope_diffuthink.glyphs import decode, glyphs, printable
-from jumpscope_diffuthink.network import MASK, Denoiser
-from jumpscope_diffuthink.orders import ORDERS
-from jumpscope_diffuthink.sampler import Sampler
+from jumpscope_diffuthink.network import HOLE, MASK, Denoiser
 from jumpscope_diffuthink.training.corpus import is_text
 from jumpscope_diffuthink.training.evaluation import PERCENTS, QUICK_ROWS, Evaluation
-from jumpscope_diffuthink.utf8 import Utf8
+from jumpscope_diffuthink.valid_text import ValidText
 
 ROWS = 7
 COLUMNS = 40
@@ -42,9 +42,9 @@ class Preview:
         return [text for size in count for text in self._write(predictor, size, count[size])]
 
     def _write(self, predictor: FusedDenoiser, length: int, rows: int) -> list[str]:
-        blank, order = self._evaluation.clean.new_full((rows, length), MASK), ORDERS["confidence"]
-        sampler = Sampler(predictor, order, self._draws, length, length, utf8=Utf8(blank[0]))
-        return [decode(row) for row in sampler.finish(sampler.state(blank)).tokens.tolist()]
+        blank = self._evaluation.clean.new_full((length,), HOLE)
+        finished = Sampling(ValidText(predictor, blank), blank, rows, unmask).finish(self._draws)
+        return [decode(row) for row in finished.tokens.tolist()]
 
     @cached_property
     def _accuracies(self) -> list[float]:

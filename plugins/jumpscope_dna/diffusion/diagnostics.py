@@ -6,13 +6,13 @@ import numpy as np
 import torch
 
 from jumpscope.api import Axis, Layer, Lines, Plot, Scatter
+from jumpscope.diffusion.focus import Focus
+from jumpscope.diffusion.networks import Classifier
 from jumpscope.kit.draws import Draws
 from jumpscope_dna.alphabet import MASK, Floats
 from jumpscope_dna.diffusion.denoiser import NO_LABEL
-from jumpscope_dna.diffusion.focus import Focus
 from jumpscope_dna.diffusion.losses import classifier_loss, corrupt, denoiser_loss
 from jumpscope_dna.diffusion.model import Model
-from jumpscope_dna.diffusion.networks import Networks
 
 PROBE_ROWS, LOSS_ROWS = 32, 512
 LIMIT = 4.0
@@ -26,16 +26,16 @@ class RatioPairs:
     gradient: Floats
 
     @classmethod
-    def at(cls, networks: Networks, tokens: torch.Tensor) -> "RatioPairs":
-        both = networks.log_h_ratios(tokens), networks.log_h_slopes(tokens)
+    def at(cls, h: Classifier, tokens: torch.Tensor) -> "RatioPairs":
+        both = h.log_h_ratios(tokens), h.log_h_slopes(tokens)
         pairs = torch.stack(both)[:, tokens == MASK].flatten(1).numpy(force=True).astype(float)
         return cls(*pairs[:, np.isfinite(pairs).all(0)])
 
     @classmethod
-    def on_data(cls, networks: Networks, model: Model, device: torch.device) -> "RatioPairs":
+    def on_data(cls, h: Classifier, model: Model, device: torch.device) -> "RatioPairs":
         clean = _held_out(model, PROBE_ROWS, device)
         hidden = Draws(0, device).uniform("probe", 0, *clean.shape) < 0.5
-        return cls.at(networks, clean.masked_fill(hidden, MASK))
+        return cls.at(h, clean.masked_fill(hidden, MASK))
 
     @property
     def gap(self) -> float:
@@ -61,7 +61,7 @@ def losses(model: Model, target: str, kind: str, device: torch.device) -> dict[s
 
 
 def exact_against_gradient(focus: Focus, on_data: RatioPairs | None) -> Plot:
-    here = RatioPairs.at(focus.sampler.guide.networks, focus.before)
+    here = RatioPairs.at(focus.beliefs.model(), focus.beliefs.on_device(focus.turn.before[None]))
     ends = -LIMIT, LIMIT / 2
     layers: list[Layer] = []
     if on_data:

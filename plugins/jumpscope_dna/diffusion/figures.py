@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from jumpscope.diffusion.experiment import COST
 from jumpscope_dna.alphabet import MASK, Floats, Tokens, as_keys, gc_counts
 from jumpscope_dna.datasets import Dataset
 from jumpscope_dna.targets import LabelledTarget, MotifTarget, Target
@@ -21,12 +22,13 @@ FIGURES = {
     "denoiser_loss": "denoiser loss",
     "classifier_loss": "classifier loss",
     "network_calls": "network calls",
+    "sequences_evaluated": "sequences evaluated",
 }
 """The report's keys, as a table names them."""
 HEADLINES = {
     key: FIGURES[key]
     for key in ("target_rate", "gc_fraction", "motif_fraction", "distinct_fraction", "ess")
-}
+} | COST
 
 
 def letter_counts(tokens: Tokens) -> Floats:

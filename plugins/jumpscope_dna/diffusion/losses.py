@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from jumpscope.diffusion import masked_loss
 from jumpscope.kit.draws import Draws
 from jumpscope_dna.alphabet import MASK
 from jumpscope_dna.diffusion.classifiers import CLASSIFIERS, Classifier
@@ -23,13 +24,7 @@ def corrupt(clean: Tensor, draws: Draws, step: int, fewest: int) -> Tensor:
 
 
 def denoiser_loss(denoiser: Denoiser, clean: Tensor, noisy: Tensor, labels: Tensor) -> Tensor:
-    """The bound on -log p(x), in nats a base.
-
-    Weighting k masks by 1 / k has the mean of the usual weight 1 / t, without its heavy tail.
-    """
-    masked = noisy == MASK
-    log_d: Tensor = denoiser(noisy, labels).gather(2, clean[..., None])[..., 0]
-    return -((log_d * masked).sum(1) / masked.sum(1)).mean()
+    return masked_loss(denoiser(noisy, labels), clean, noisy == MASK)
 
 
 def classifier_loss(classifier: Classifier, noisy: Tensor, met: Tensor) -> Tensor:

@@ -3,57 +3,26 @@
 from typing import Any, Literal
 
 from jumpscope.api import Params, Sweep, param
-from jumpscope_dna.diffusion.guidance import SLOT
+from jumpscope.diffusion.params import DiffusionParams, like
 from jumpscope_dna.diffusion.model import SHELF
 
-MAX_SAMPLES = 200_000
-MAX_BASES = 2**23
-"""Samples times length."""
 
+class ModelFirst(Params):
+    """A base class's settings lead the form."""
 
-class GuidanceParams(Params):
     model: str = param(
         "splice",
         "The trained model, which brings its data and its target.",
         named=SHELF.names,
         file="Models (*.safetensors)",
     )
-    guidance: str = param("exact", "How h(y) / h(x) is estimated.", slot=SLOT, live=True)
-    gamma: float = param(
-        1.0,
-        "The power of the h ratio. Only 1 samples the conditional; more overshoots it.",
-        low=0,
-        high=20,
-        slider=(0, 6),
-        label="Strength γ",
-        live=True,
-        when=lambda p: p.guidance != "none",
-    )
-    networks: Literal["learned", "true"] = param(
-        "learned", "The trained networks, or the data's exact denoiser and h.", live=True
-    )
-    sampler: Literal["events", "euler", "smc"] = param(
-        "events",
-        "One reveal at a time, which is exact; a fixed grid of times; or weighted particles.",
-    )
-    steps: int = param(
-        32,
-        "Steps in Euler's grid; one more fills what is left.",
-        low=1,
-        high=4096,
-        log=True,
-        slider=(1, 256),
-        when=lambda p: p.sampler == "euler",
-    )
-    samples: int = param(
-        256,
-        "Sequences drawn together.",
-        low=1,
-        high=MAX_SAMPLES,
-        log=True,
-        slider=(16, 16_384),
-        advanced=True,
-    )
+
+
+class GuidanceParams(DiffusionParams, ModelFirst):
+    guidance: str = like("guidance", advanced=False)
+    gamma: float = like("gamma", advanced=False)
+    steps: int | None = like("steps", live=False)
+    samples: int = like("samples", advanced=True, slider=(16, 16_384))
     target: Literal["gc", "motif"] = param(
         "gc",
         "For synthetic: aim at high GC, or at the motif. Other models bring their own target.",

@@ -2,43 +2,10 @@
 
 import numpy as np
 
-from jumpscope.api import Axis, Colour, Histogram, Ink, Logo, Panel, Plot, TokenGrid
-from jumpscope_dna.alphabet import BASE_COLOURS, BASES, MASK, Tokens
+from jumpscope.api import Axis, Histogram, Logo, Panel, Plot
+from jumpscope.diffusion.panels.grids import position_axis
+from jumpscope_dna.alphabet import BASE_COLOURS, BASES, Tokens
 from jumpscope_dna.diffusion.figures import Reference, gc_law, letter_counts
-from jumpscope_dna.targets import Target
-
-SAMPLES_A_PAGE = 12
-MOST_LETTERED = 20
-"""Longer sequences have cells too small for letters, and get a legend."""
-_SYMBOLS = np.array([*BASES, ""])
-_PALETTE: tuple[Colour, ...] = (*BASE_COLOURS, "data")
-
-
-def position_axis(selected: int | None = None) -> Axis:
-    return Axis("position", selects="position", selected=selected)
-
-
-def base_grid(
-    tokens: Tokens, faded: np.ndarray, rows: Axis, columns: Axis, ringed: np.ndarray | None = None
-) -> TokenGrid:
-    inks = np.where(tokens == MASK, Ink.HOLE, np.where(faded, Ink.SOFT, Ink.SOLID))
-    lettered = tokens.shape[1] <= MOST_LETTERED
-    legend = {} if lettered else {b: (Ink.SOLID, c) for b, c in zip(BASES, _PALETTE, strict=False)}
-    return TokenGrid(
-        _SYMBOLS[tokens], inks, tokens, _PALETTE, rows, columns, ringed=ringed, legend=legend
-    )
-
-
-def sample_grid(
-    tokens: Tokens, target: Target, sample: int | None = None, position: int | None = None
-) -> TokenGrid:
-    """The page of samples that holds `sample`. Finished ones that miss the target are faded."""
-    first = (sample or 0) // SAMPLES_A_PAGE * SAMPLES_A_PAGE
-    page = tokens[first : first + SAMPLES_A_PAGE]
-    missed = (page != MASK).all(1) & ~target.met(page)
-    names = [f"miss  {n}" if miss else str(n) for n, miss in enumerate(missed, first + 1)]
-    rows = Axis("sample", ticks=names, selects="sample", selected=sample, offset=first)
-    return base_grid(page, missed[:, None], rows, position_axis(position))
 
 
 def gc_panel(tokens: Tokens, truth: Reference | None) -> Panel:
@@ -61,9 +28,7 @@ def gc_panel(tokens: Tokens, truth: Reference | None) -> Panel:
     return Panel("GC histogram", plot, caption)
 
 
-def logo_panel(
-    tokens: Tokens, truth: Reference | None, position: int | None = None, extra: bool = False
-) -> Panel:
+def logo_panel(tokens: Tokens, truth: Reference | None, position: int | None = None) -> Panel:
     def logo() -> Logo:
         counts = letter_counts(tokens)
         # A mask counts as a quarter of each base, so the logo rises as bases are written.
@@ -71,6 +36,4 @@ def logo_panel(
         exact = truth.conditional.letters if truth else None
         return Logo(frequencies, BASES, BASE_COLOURS, position_axis(position), exact)
 
-    return Panel(
-        "Sequence logo", logo, "Tall letters are the ones the samples agree on.", extra=extra
-    )
+    return Panel("Sequence logo", logo, "Tall letters are the ones the samples agree on.")

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from jumpscope.api import Axis, Logo, Notice, Panel, Shown, Table
-from jumpscope_dna.alphabet import BASE_COLOURS, BASES
+from jumpscope.diffusion.panels.batch import SAMPLES_A_PAGE, sample_grid
+from jumpscope_dna.alphabet import BASE_COLOURS, BASES, DNA
 from jumpscope_dna.datasets import Account, Dataset
-from jumpscope_dna.diffusion import pictures
 from jumpscope_dna.diffusion.figures import Reference
 
 
@@ -29,9 +29,9 @@ def account_panels(account: Account, extra: bool = False) -> Iterator[Panel]:
 
 def preview(data: Dataset, account: Account, truth: Reference) -> Iterator[Shown]:
     training = data.split()[0]
-    count = min(len(training), pictures.SAMPLES_A_PAGE)
+    count = min(len(training), SAMPLES_A_PAGE)
     examples = training[np.linspace(0, len(training) - 1, count).astype(int)]
-    grid = pictures.sample_grid(examples, truth.target)
+    grid = sample_grid(DNA, examples, truth.target)
     if account.cautions:
         yield Notice(" ".join(account.cautions))
     yield from account_panels(account)

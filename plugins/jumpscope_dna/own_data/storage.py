@@ -16,7 +16,7 @@ from jumpscope_dna.alphabet import MASK, Tokens
 from jumpscope_dna.datasets import HELD_OUT, MAX_BASES, TRAINING, Dataset, finite
 from jumpscope_dna.predictor import WORD, Predictor
 from jumpscope_dna.targets import GCTarget, LabelledTarget, MotifTarget, Target, Verdicts
-from jumpscope_dna.truth.empirical import Empirical
+from jumpscope_dna.truth.law import Empirical
 
 PREFIX = "data/"
 SEQUENCES = f"{PREFIX}sequences"

@@ -5,16 +5,21 @@ Given the component, positions are independent, so every conditional is a needed
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from jumpscope.diffusion.exact import Mass
 from jumpscope_dna.alphabet import BASES, IS_GC, MASK, Floats, Tokens, encode, gc_counts
 from jumpscope_dna.targets import GCTarget, MotifTarget, Target
-from jumpscope_dna.truth.law import Mass
+from jumpscope_dna.truth.law import any_base
 
 
 class Mixture:
     """Component c has weight `weights` [C], and writes base a at i with `letters` [C, L, 4]."""
+
+    size = MASK
+    astray = staticmethod(any_base)
 
     def __init__(self, length: int, levels: Sequence[float], motif: str, planted: float) -> None:
         self.length, self.motif = length, motif
@@ -38,7 +43,7 @@ class Mixture:
         drawn = generator.random((count, self.length, 1)) >= cumulative[components]
         return np.asarray(drawn.sum(-1), np.uint8)
 
-    def mass(self, tokens: Tokens, target: Target | None = None) -> Mass:
+    def mass(self, tokens: Tokens, target: Any = None) -> Mass:
         # A mask agrees with every base, so it has probability 1.
         agreement = np.insert(self.letters, MASK, 1, axis=2).transpose(1, 2, 0)  # [L, 5, C]
         joint = np.tile(self.weights, (len(tokens), 1))  # [B, C]: P(c, the revealed bases)

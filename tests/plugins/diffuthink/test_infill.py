@@ -4,8 +4,9 @@ import torch
 
 from jumpscope import InputError
 from jumpscope.api import Ink, Panel, View
+from jumpscope.kit.decisions import Recorder
 from jumpscope_diffuthink.infill.params import COMPARISONS, PRESETS, SWEEPS, TEMPLATES
-from jumpscope_diffuthink.network import MASK
+from jumpscope_diffuthink.network import HOLE
 
 HAT = {"model": "grammar", "networks": "true", "template": "The king has lost his ~~~."}
 
@@ -13,6 +14,12 @@ HAT = {"model": "grammar", "networks": "true", "template": "The king has lost hi
 def views(experiment, state, **selection):
     panels = (shown for shown in experiment.show(state, selection) if isinstance(shown, Panel))
     return {panel.title: panel.view() for panel in panels}
+
+
+def explained(experiment, state, selection):
+    with experiment.draws.handled(recorder := Recorder()):
+        after = experiment.step(state, len(state.past))
+    return experiment.interpret(state, after, recorder.decisions, selection)
 
 
 def at(experiment, step):
@@ -80,7 +87,7 @@ def test_sweeps_and_comparisons_name_real_settings_and_figures(infill):
         report = infill(**sweep.settings | {sweep.setting: sweep.values[0], "samples": 2}).report
         assert {sweep.figure, sweep.against or sweep.figure} <= report.keys()
     for lanes in COMPARISONS.values():
-        assert all(len(infill(**HAT, **lane, samples=2).samples) == 2 for lane in lanes)
+        assert all(len(infill(**HAT | lane | {"samples": 2}).samples) == 2 for lane in lanes)
 
 
 def test_the_text_tells_four_kinds_of_byte_apart(infill):
@@ -110,7 +117,7 @@ def test_reveal_order_keeps_the_words_apart(infill):
     result = infill(**HAT | {"template": "The ~~~ has lost ~~~ hat."}, samples=1, temperature=0)
     order = views(result.experiment, result.state, hole=3)["Reveal order"]
     assert "".join(cell or " " for cell in order.text[-1]) == "boy his"
-    assert order.ids[0].tolist() == [0, 1, 2, -1, 3, 4, 5]
+    assert order.ids[0].tolist() == [4, 5, 6, -1, 17, 18, 19]
     assert order.columns.ticks[order.columns.selected] == "18"
 
 
@@ -148,15 +155,16 @@ def test_the_inspector_has_the_samplers_own_numbers(infill, checkpoint, steps):
     result = infill(model=checkpoint, template="a~~~ ~~~", steps=steps, temperature=0.8, samples=3)
     experiment = result.experiment
     for sample, hole in np.ndindex(3, 6):
-        selection, position = {"sample": sample, "hole": hole}, experiment.holes[hole]
+        selection, position = {"sample": sample, "hole": hole}, experiment.sampling.holes[hole]
         index = experiment.event_step(result.state, selection)
         before, after = at(experiment, index), at(experiment, index + 1)
-        assert before.tokens[sample, position] == MASK != after.tokens[sample, position]
-        why = experiment.explain(before, after, index, selection)
+        assert before.tokens[sample, position] == HOLE != after.tokens[sample, position]
+        why = explained(experiment, before, selection)
         edges = np.cumsum([0, *why.probabilities])
         assert edges[-1] == pytest.approx(1, abs=1e-5)
         assert edges[why.taken] - 1e-5 <= why.draw < edges[why.taken + 1] + 1e-5
-        assert why.forces[why.taken]["byte"] == result.state.tokens[sample, position]
+        stood = why.forces[why.taken]["byte"] == result.state.tokens[sample, position]
+        assert stood != ("drawn again" in why.formula.note)
     assert experiment.event_step(at(experiment, 0), {"hole": 0}) is None
 
 
@@ -169,7 +177,7 @@ def test_a_forced_byte_steers_its_own_sample_only(infill):
     expected = list(result.samples)
     expected[sample] = "The king has lost his key."
     assert experiment.samples(experiment.advance(forced, 0, 3)) == expected
-    why = experiment.explain(forced, experiment.step(forced, 0), 0, {"sample": sample, "hole": 2})
+    why = explained(experiment, forced, {"sample": sample, "hole": 2})
     assert why.formula.terms[-1].value == "forced"
     for change, message in [
         ({"position": 0}, "not a hole"),
@@ -195,8 +203,8 @@ def test_a_fork_goes_on_from_its_parent(infill):
 
     assert torch.equal(fork(), parent.state.tokens)
     for tokens in (fork(temperature=5), fork(steps=2)):
-        assert MASK not in tokens
-        assert ((tokens == middle.tokens) | (middle.tokens == MASK)).all()
+        assert HOLE not in tokens
+        assert ((tokens == middle.tokens) | (middle.tokens == HOLE)).all()
 
 
 @pytest.mark.parametrize(("order", "most"), [("confidence", 0.02), ("random", 0.03)])
@@ -206,7 +214,7 @@ def test_the_grammar_model_draws_the_exact_posterior(infill, order, most):
 
 
 def test_the_steps_that_a_long_template_keeps_are_counted(infill, monkeypatch):
-    monkeypatch.setattr("jumpscope_diffuthink.infill.experiment.MAX_TRAIL", 100_000)
+    monkeypatch.setattr("jumpscope.diffusion.sampling.MOST_PAST", 150_000)
     with pytest.raises(InputError, match="at most 2 for 100 holes"):
         infill(template="~" * 100, samples=3)
     assert len(infill(template="~" * 100, samples=3, steps=2).samples) == 3

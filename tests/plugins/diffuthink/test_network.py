@@ -5,12 +5,13 @@ import pytest
 import torch
 
 from jumpscope import InputError
+from jumpscope.diffusion import masked_loss
+from jumpscope.diffusion.networks import open_holes
 from jumpscope.kit.modules import with_weights
 from jumpscope.kit.weights import write_weights
 from jumpscope_diffuthink.fused import FusedDenoiser
 from jumpscope_diffuthink.network import MASK, PAD, Denoiser
-from jumpscope_diffuthink.objective import corrupt, in_runs, masked_loss, predict
-from jumpscope_diffuthink.sampler import most_holes, open_holes
+from jumpscope_diffuthink.objective import corrupt, in_runs, predict
 
 TOKENS = torch.tensor([[72, MASK, 108, MASK, 111, 33], [MASK, MASK, MASK, 9, 200, MASK]])
 
@@ -78,9 +79,9 @@ def test_the_fused_form_gives_the_same_logits(untrained, boundary, dtype, tolera
     network = with_weights(lambda: Denoiser(config), untrained.state_dict(), torch.device(device))
     tokens = TOKENS.to(device)
     framed = torch.tensor([config.frame + row + config.frame for row in TOKENS.tolist()]).to(device)
-    holes = open_holes(tokens, most_holes(tokens))
+    holes = open_holes(tokens, MASK, tokens.shape[1])
     real = tokens.gather(1, holes) == MASK
-    found = FusedDenoiser(network, dtype)(tokens, holes)[real]
+    found = FusedDenoiser(network, dtype).logits(tokens.clamp(max=256), holes)[real]
     assert (found - predict(network, framed)[framed == MASK]).abs().max() < tolerance
 
 
@@ -106,8 +107,7 @@ def test_the_loss_counts_only_masks():
     clean, noisy = torch.tensor([[1, 2], [1, 2]]), torch.tensor([[MASK, 2], [MASK, MASK]])
     logits = torch.zeros(2, 2, 256)
     logits[0, :, 1] = 100  # right where it is masked, and wrong where it is not
-    assert masked_loss(logits, clean, noisy) == pytest.approx(math.log(256) * 2 / 3)
-    assert masked_loss(logits, clean, noisy, by_row=True) == pytest.approx(math.log(256) / 2)
+    assert masked_loss(logits, clean, noisy == MASK) == pytest.approx(math.log(256) / 2)
 
 
 def test_a_diffuthink_checkpoint_opens(infill, untrained, checkpoint):

@@ -8,14 +8,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jumpscope.diffusion.figures import noise_floor
+from jumpscope.diffusion.focus import Beliefs
+from jumpscope.diffusion.networks import OwnDenoiser
+from jumpscope.diffusion.orders import ORDERS, within_budget
+from jumpscope.diffusion.samplers.unmask import unmask
+from jumpscope.diffusion.sampling import Sampling
 from jumpscope.kit.draws import Draws
 from jumpscope.kit.template import Piece, join, to_bytes
 from jumpscope_diffuthink import grammar
-from jumpscope_diffuthink.infill.figures import noise_floor
-from jumpscope_diffuthink.network import MASK
-from jumpscope_diffuthink.orders import ORDERS, within_budget
+from jumpscope_diffuthink.network import HOLE
 from jumpscope_diffuthink.pairs import Dependence
-from jumpscope_diffuthink.sampler import Sampler
 from jumpscope_diffuthink.utf8 import MOVES, READY, Utf8
 
 CPU = torch.device("cpu")
@@ -29,16 +32,19 @@ def is_clean(data):
         return False
 
 
+def unmasking(laws, samples, order, **settings):
+    """Of independent bytes, with these `laws` [L, 256]."""
+    denoiser = OwnDenoiser(lambda tokens: laws.log().expand(len(tokens), -1, -1), 256)
+    blank = torch.full((len(laws),), HOLE)
+    return Sampling(denoiser, blank, samples, unmask, order=ORDERS[order], **settings)
+
+
 def share_of_a(order, steps, temperature=1.0):
     """Sixteen independent bytes, each "a" with probability 0.7 and otherwise "b"."""
     law = torch.zeros(256)
     law[97:99] = torch.tensor([0.7, 0.3])
-
-    def predictor(tokens, holes):
-        return law.log().repeat(*holes.shape, 1)
-
-    sampler = Sampler(predictor, ORDERS[order], Draws(0, CPU), 16, steps, temperature)
-    tokens = sampler.finish(sampler.state(torch.full((512, 16), MASK))).tokens
+    sampling = unmasking(law.expand(16, -1), 512, order, grid=steps, temperature=temperature)
+    tokens = sampling.finish(Draws(0, CPU)).tokens
     return float((tokens == 97).float().mean())
 
 
@@ -81,7 +87,8 @@ def test_parallel_reveals_draw_the_product_of_the_marginals(infill):
 
 def test_the_joint_of_two_holes_is_not_the_product(infill):
     experiment = infill(**TRUE, template="The king has lost his ~~~.", samples=1).experiment
-    found = Dependence.of(experiment.sampler.read, experiment.template.numpy(), 22)
+    read = Beliefs(experiment.sampling, experiment.draws).chances_of_rows
+    found = Dependence.of(read, experiment.sampling.template.numpy(), 22)
     assert bytes(found.bytes.tolist()) == b"hk"
     joint, independent = (
         table(23)[:, list(b"ae")].flatten() for table in (found.joint, found.product)
@@ -105,8 +112,8 @@ def test_each_order_picks_its_own_hole():
     laws[3, :2] = 0.5
 
     def first(order):
-        sampler = Sampler(lambda *_: laws.log()[None], ORDERS[order], Draws(0, CPU), 4, 4)
-        return int((sampler.state(torch.full((1, 4), MASK)).coming.after != MASK).int().argmax())
+        sampling = unmasking(laws, 1, order, budget=0)
+        return int((sampling.step(sampling.start(), Draws(0, CPU)).tokens != HOLE).int().argmax())
 
     assert list(map(first, ["left_to_right", "confidence", "margin", "entropy"])) == [0, 1, 2, 3]
 
@@ -121,15 +128,18 @@ def test_the_entropy_budget_sets_how_many_go_at_once(infill):
 
 def test_the_schedule_is_diffuthinks(infill, checkpoint):
     result = infill(model=checkpoint, template="~" * 10, order="diffuthink", steps=4, samples=2)
-    left = [(each.after == MASK).sum(1).tolist() for each in result.state.trail]
-    assert left == [[7, 7], [5, 5], [2, 2], [0, 0]]
+    left = [(step.before == HOLE).sum(1).tolist() for step in result.state.past]
+    assert left == [[10, 10], [7, 7], [5, 5], [2, 2]]
     assert result.report["network_calls"] == 4
 
 
 PIECES = st.just(Piece()) | st.characters(codec="utf-8").map(lambda c: Piece(c, False))
 
 
-@pytest.mark.parametrize("order", ORDERS)
+WAYS = [{"order": name} for name in ORDERS] + [{"sampler": name} for name in ("euler", "remask")]
+
+
+@pytest.mark.parametrize("way", WAYS, ids=str)
 @given(
     st.lists(PIECES, max_size=8),
     st.integers(1, 5),
@@ -137,15 +147,15 @@ PIECES = st.just(Piece()) | st.characters(codec="utf-8").map(lambda c: Piece(c, 
     st.sampled_from([0, 1, 50]),
 )
 def test_given_bytes_stay_and_fills_are_clean_text(
-    infill, checkpoint, order, pieces, run, steps, temperature
+    infill, checkpoint, way, pieces, run, steps, temperature
 ):
     template = join(pieces + [Piece()] * run)
-    settings = {"order": order, "steps": steps, "temperature": temperature, "samples": 6}
-    wanted = to_bytes(template, MASK)
+    settings = {**way, "steps": steps, "temperature": temperature, "samples": 6}
+    wanted = to_bytes(template, HOLE)
     for row in infill(model=checkpoint, template=template, **settings).state.tokens.tolist():
         pairs = list(zip(wanted, row, strict=True))
-        assert all(old in (MASK, new) for old, new in pairs)
-        assert is_clean(bytes(new if old == MASK else 32 for old, new in pairs))
+        assert all(old in (HOLE, new) for old, new in pairs)
+        assert is_clean(bytes(new if old == HOLE else 32 for old, new in pairs))
 
 
 def test_the_raw_model_may_break_utf8(infill, checkpoint):
@@ -154,7 +164,7 @@ def test_the_raw_model_may_break_utf8(infill, checkpoint):
 
 def test_exactly_the_bytes_with_no_clean_fill_are_banned():
     clean = [pair for pair in product(range(256), repeat=2) if is_clean(bytes(pair))]
-    blank = torch.full((1, 2), MASK)
+    blank = torch.full((1, 2), HOLE)
     for slot, penalty in enumerate(Utf8(blank[0]).penalties(blank.numpy(), np.array([[0, 1]]))[0]):
         assert set(np.flatnonzero(penalty == 0)) == {pair[slot] for pair in clean}
 
@@ -164,7 +174,7 @@ def can_be_filled(tokens):
     states = {READY}
     for token in tokens:
         moves = (move for state in states for move in MOVES[state])
-        states = {end for first, last, end in moves if token == MASK or first <= token <= last}
+        states = {end for first, last, end in moves if token == HOLE or first <= token <= last}
     return READY in states
 
 
@@ -173,9 +183,9 @@ def test_the_neighbourhood_settles_what_the_whole_row_would():
     tried = np.array([[0x0A, 0x41, 0x80, 0x90, 0xA0, 0xC2, 0xC3, 0xE0, 0xED, 0xF0, 0xF1, 0xF4]])
     for _ in range(150):
         text = "".join(chance.choices("aé\u0800한😀😀\U0010fffd", k=8)).encode()
-        row = [MASK if chance.random() < 0.6 else byte for byte in text]
+        row = [HOLE if chance.random() < 0.6 else byte for byte in text]
         place = chance.randrange(len(row))
-        utf8 = Utf8(torch.full((len(row),), MASK))
+        utf8 = Utf8(torch.full((len(row),), HOLE))
         banned = utf8.bans(np.array([row]), np.full_like(tried, place), tried)[0]
         wanted = [not can_be_filled([*row[:place], byte, *row[place + 1 :]]) for byte in tried[0]]
         assert banned.tolist() == wanted

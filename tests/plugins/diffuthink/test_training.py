@@ -209,8 +209,8 @@ def test_the_teacher_gives_the_exact_posterior_of_its_states(device):
     noisy, posterior = language.teacher.lesson(clean, scattered, draws, 0)
     assert ((noisy == clean) | (noisy == MASK)).all()
     for row, taught, text in zip(noisy, posterior, is_text(clean), strict=True):
-        holes = (row[text] == MASK).nonzero().T
-        exact = grammar.posterior(row[text])(row[text][None], holes)[0].exp()
+        here, after = grammar.law(int(text.sum())).mass(row[text][None].clamp(max=256).numpy())
+        exact = torch.from_numpy(after[0] / here).float()[row[text] == MASK]
         torch.testing.assert_close(taught[row == MASK], exact)
 
 

@@ -8,8 +8,9 @@ from jumpscope.engine.catalog import installed
 from jumpscope.engine.headless import recipe_for
 from jumpscope.engine.scene import END, Scene
 from jumpscope.engine.studio import Studio
+from jumpscope.kit import draws as draws_module
 from jumpscope.kit.draws import Draws
-from jumpscope_dna.diffusion import samplers, studies
+from jumpscope_dna.diffusion import studies
 
 
 def run(**settings):
@@ -54,7 +55,7 @@ def test_particles_say_when_they_fail():
     assert "No particle" in frame(guidance="none", sampler="smc", samples=1).sheet.notices[0]
 
 
-@pytest.mark.parametrize("sampler", ["events", "euler", "smc"])
+@pytest.mark.parametrize("sampler", ["events", "euler", "smc", "unmask", "remask"])
 @pytest.mark.parametrize("networks", ["learned", "true"])
 @pytest.mark.parametrize("guidance", ["none", "exact", "gradient", "free"])
 def test_strong_guidance_is_finite_and_on_the_device(
@@ -99,8 +100,8 @@ def test_bad_settings_are_named(settings, words):
 
 @pytest.mark.parametrize("sampler", ["events", "euler"])
 def test_the_inspector_shows_what_the_sampler_used(sampler, monkeypatch):
-    used, pick = [], samplers.pick
-    monkeypatch.setattr(samplers, "pick", lambda *given: used.append(given) or pick(*given))
+    used, pick = [], draws_module.pick
+    monkeypatch.setattr(draws_module, "pick", lambda *given: used.append(given) or pick(*given))
     settings = {"sampler": sampler, "gamma": 2, "samples": 8}
     sample = run(**settings).samples[5]
     monkeypatch.undo()
@@ -148,7 +149,9 @@ def test_the_inspector_follows_a_particle_through_resampling():
 def test_the_error_split_blames_gamma_when_all_else_is_exact():
     experiment = run(model="synthetic", networks="true", gamma=3, samples=1).experiment
     draws = Draws(0, experiment.device)
-    *_, (done, plot) = studies.error_split(experiment.assembly, experiment._reference, draws)
+    *_, (done, plot) = studies.error_split(
+        experiment.sampling, experiment.truth, experiment.model.data, experiment.target, draws
+    )
     _, bars, floor = plot.layers
     assert done == 1
     assert bars.heights[:4] == pytest.approx([floor.y] * 4, rel=0.6)

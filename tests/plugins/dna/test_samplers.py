@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 import torch
 
+from jumpscope.diffusion import guidance
+from jumpscope.diffusion.exact import Exact
+from jumpscope.diffusion.samplers.euler import euler
+from jumpscope.diffusion.samplers.events import events
+from jumpscope.diffusion.samplers.smc import smc
+from jumpscope.diffusion.sampling import Sampling
 from jumpscope.kit.draws import Draws
 from jumpscope_dna.alphabet import MASK, gc_counts
-from jumpscope_dna.diffusion import guidance
 from jumpscope_dna.diffusion.classifiers import CLASSIFIERS, one_hot
-from jumpscope_dna.diffusion.guidance import Guide
 from jumpscope_dna.diffusion.model import load_model
-from jumpscope_dna.diffusion.networks import Learned, Networks
-from jumpscope_dna.diffusion.samplers import Euler, Events
-from jumpscope_dna.diffusion.smc import SMC
+from jumpscope_dna.diffusion.networks import Learned
 from jumpscope_dna.targets import GCTarget
 from jumpscope_dna.truth.mixture import Mixture
 
@@ -21,10 +23,10 @@ UNIFORM = Mixture(16, levels=(0.5,), motif="ACGTACGTACGTACGT", planted=0)
 SMALL = Mixture(4, levels=(0.3, 0.6), motif="GA", planted=0.5)
 
 
-def draw(kind, law, count, *more, gamma=1.0, rule=guidance.exact, device="cpu"):
-    guide = Guide(Networks.true(law, HIGH_GC), rule, gamma)
-    paths = kind(guide, Draws(0, torch.device(device)), count, law.length, *more).finish()
-    return paths.tokens.numpy(force=True)
+def draw(kind, law, count, steps=None, gamma=1.0, rule=guidance.exact, device="cpu"):
+    true, blank = Exact(law, HIGH_GC), torch.full((law.length,), MASK, device=device)
+    sampling = Sampling(true, blank, count, kind, true, HIGH_GC, rule, gamma, steps)
+    return sampling.finish(Draws(0, torch.device(device))).tokens.numpy(force=True)
 
 
 def chi_square_per_cell(tokens):
@@ -39,24 +41,24 @@ def chi_square_per_cell(tokens):
 
 @pytest.mark.parametrize("rule", [guidance.exact, guidance.free])
 def test_events_with_true_networks_draw_the_conditional(rule, device):
-    assert chi_square_per_cell(draw(Events, SMALL, 30_000, rule=rule, device=device)) < 1.5
+    assert chi_square_per_cell(draw(events, SMALL, 30_000, rule=rule, device=device)) < 1.5
 
 
 def test_gamma_biases_events_and_particles_repair_it(device):
-    assert chi_square_per_cell(draw(Events, SMALL, 30_000, gamma=3, device=device)) > 20
-    assert chi_square_per_cell(draw(SMC, SMALL, 30_000, HIGH_GC, gamma=3, device=device)) < 5
+    assert chi_square_per_cell(draw(events, SMALL, 30_000, gamma=3, device=device)) > 20
+    assert chi_square_per_cell(draw(smc, SMALL, 30_000, gamma=3, device=device)) < 5
 
 
 @pytest.mark.parametrize(("gamma", "gc"), [(1, 0.6680), (2, 0.6988), (3, 0.7185)])
 def test_gamma_overshoots_on_uniform_sequences(gamma, gc):
-    tokens = draw(Events, UNIFORM, 6000, gamma=gamma)
+    tokens = draw(events, UNIFORM, 6000, gamma=gamma)
     assert gc_counts(tokens).mean() / 16 == pytest.approx(gc, abs=0.003)
     assert HIGH_GC.met(tokens).all()
 
 
 @pytest.mark.parametrize(("steps", "rate"), [(1, 0.74), (4, 0.88), (8, 0.93), (32, 0.98)])
 def test_the_grid_misses_even_with_the_true_h(steps, rate):
-    assert HIGH_GC.met(draw(Euler, UNIFORM, 6000, steps)).mean() == pytest.approx(rate, abs=0.017)
+    assert HIGH_GC.met(draw(euler, UNIFORM, 6000, steps)).mean() == pytest.approx(rate, abs=0.017)
 
 
 @pytest.mark.parametrize("kind", CLASSIFIERS)

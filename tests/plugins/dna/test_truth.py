@@ -7,7 +7,7 @@ from jumpscope_dna.alphabet import MASK, decode, gc_counts
 from jumpscope_dna.datasets import built_in
 from jumpscope_dna.diffusion.figures import Reference
 from jumpscope_dna.targets import GCTarget, MotifTarget
-from jumpscope_dna.truth.empirical import Empirical
+from jumpscope_dna.truth.law import Empirical
 from jumpscope_dna.truth.mixture import Mixture
 
 EVERY = np.array(list(itertools.product(range(4), repeat=6)))

@@ -36,8 +36,8 @@ def test_block_remasking_finishes_one_block_before_the_next(device):
     settings = {"model": "grammar", "networks": "true", "template": template}
     result = run("text.infill", device, order="block_remasking", **settings)
     assert result.report["accuracy"] == pytest.approx(1)
-    changed = [(turn.before != turn.after).int().argmax(1) for turn in result.state.trail]
-    blocks = torch.stack(changed) // 16
+    states = torch.stack([*(step.before for step in result.state.past), result.state.tokens])
+    blocks = (states.diff(dim=0) != 0).int().argmax(2) // 16
     assert (blocks.diff(dim=0) >= 0).all()
 
 

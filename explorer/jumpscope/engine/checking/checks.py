@@ -58,7 +58,8 @@ def leaves_global_generators_alone(rehearsal: Rehearsal) -> None:
     if watcher.moved():
         with watchers.GlobalDraws() as watcher:
             rehearsal.run()
-        raise Flaw(f"{_at(watcher.place)} draws from torch's global generator, {advice}")
+        if watcher.place or watcher.moved():
+            raise Flaw(f"{_at(watcher.place)} draws from torch's global generator, {advice}")
     for name, state in other_generators().items():
         if state != before[name]:
             raise Flaw(f"It draws from {name}, {advice}")
@@ -86,7 +87,7 @@ def replays(rehearsal: Rehearsal) -> None:
     if _outcome(experiment, whole) != _outcome(again, state):
         raise Flaw(
             "Two runs from seed 0 differ, one taken whole and one a step at a time. Take all "
-            "randomness from draws, by the step's index."
+            "randomness from draws, by the step's index, and load any network's weights."
         )
 
 

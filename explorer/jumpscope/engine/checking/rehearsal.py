@@ -54,7 +54,7 @@ class Rehearsal:
         """What any plugin's `jumpscope_checks` gives for this experiment."""
         offers = (plugin.offer for plugin in self.catalog.plugins.values() if plugin.offer)
         items = (item for offer in offers for item in offer.checks if isinstance(item, kind))
-        return [item for item in items if item.experiment is self.catalog.experiments[self.id]]
+        return [item for item in items if item.experiment.id == self.id]
 
     def small(self) -> "Rehearsal":
         miniature = next((found.settings for found in self.declared(Miniature)), {})

@@ -1,11 +1,12 @@
 """Watches every torch call, to name the line at which a mistake was made, not where it showed."""
 
 import inspect
+import traceback
 from collections.abc import Iterator
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from jumpscope.engine.failure import Place, plugin_line
@@ -15,6 +16,16 @@ _DECISIONS = {"lt", "le", "gt", "ge", "searchsorted", "argmax", "argmin", "argso
 
 def _here() -> Place | None:
     return plugin_line(inspect.currentframe())
+
+
+def _builds_a_module() -> bool:
+    """Whether a module is being made, or its weights read. Those are replaced, or moved, later."""
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+        if frame.f_globals.get("__name__", "").startswith(("safetensors", "torch.serialization")):
+            return True
+        if frame.f_code.co_name == "__init__" and isinstance(frame.f_locals.get("self"), nn.Module):
+            return True
+    return False
 
 
 def _tensors(values: Any) -> Iterator[Tensor]:
@@ -28,7 +39,7 @@ def has_nan(tensor: Tensor) -> bool:
 
 
 class GlobalDraws(TorchFunctionMode):
-    """`place` is the first line that moves torch's global generator."""
+    """`place` is the first line that moves torch's global generator, but for a module's weights."""
 
     place: Place | None = None
 
@@ -42,7 +53,7 @@ class GlobalDraws(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
         if self.place is None and self.moved():
-            self.place = _here()
+            self.place, self._state = None if _builds_a_module() else _here(), torch.get_rng_state()
         return result
 
 
@@ -54,7 +65,10 @@ class StrayTensors(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
         if self.place is None and any(tensor.is_meta for tensor in _tensors(result)):
-            self.place = _here()
+            if not _builds_a_module():
+                self.place = _here()
+            elif not any(tensor.is_meta for tensor in _tensors(args)):
+                return func(*args, **(kwargs or {}) | {"device": "cpu"})
         return result
 
 

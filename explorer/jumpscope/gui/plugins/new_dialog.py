@@ -24,6 +24,7 @@ class NewPluginDialog(QDialog):
         self.name = QLineEdit(placeholderText="my_idea")
         self.kind = Dropdown(theme)
         self.kind.addItem("A whole experiment", None)
+        self.kind.addItem("A masked diffusion model", scaffold.MODEL)
         for slot, summary in scaffold.kinds(catalog).items():
             self.kind.addItem(f"{summary} ({slot})", slot)
         self.error = label(role="error", wrap=True)

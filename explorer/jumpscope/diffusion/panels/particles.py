@@ -7,10 +7,13 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Axis, Histogram, Layer, Lines, Notice, Panel, Plot, Rule, Shown
+from jumpscope.diffusion.focus import Focus, lineage
+from jumpscope.diffusion.networks import Tokens
+from jumpscope.diffusion.samplers.smc import RESAMPLE_BELOW
+from jumpscope.diffusion.state import State
 from jumpscope.kit.arrays import to_host
-from jumpscope_dna.alphabet import Tokens
-from jumpscope_dna.diffusion.smc import RESAMPLE_BELOW, Particles
 
+TITLES = "Weights", "Effective sample size", "Family tree"
 LINEAGES_DRAWN = 32
 COLLAPSED_SHARE, COLLAPSED_SIZE = 0.01, 30
 WEIGHT_EDGES = np.linspace(-3, 3, 38)
@@ -27,9 +30,20 @@ def warning(size: float, count: int) -> str | None:
     return None
 
 
-def figures(particles: Particles) -> dict[str, float]:
-    size = float(particles.family_ess())
-    return {"ess": size, "weights_collapsed": warning(size, len(particles.tokens)) is not None}
+def _worth(state: State) -> Tensor:
+    """How many independent samples the particles are worth, counting a family as one."""
+    weights = state.log_weights.softmax(0)
+    founders = lineage(state, torch.arange(len(weights), device=weights.device))[0]
+    families = torch.zeros_like(weights).index_add(0, founders, weights)
+    assert state.last_weights is not None
+    return state.last_weights.any() / families.square().sum()
+
+
+def figures(state: State) -> dict[str, float]:
+    if state.last_weights is None:
+        return {}
+    size = float(_worth(state))
+    return {"ess": size, "weights_collapsed": warning(size, len(state.tokens)) is not None}
 
 
 def _weights(weights: Tensor) -> Plot:
@@ -51,14 +65,6 @@ def _effective_size(shares: list[float], steps: int) -> Plot:
     return Plot(layers, Axis("step", (0, steps)), Axis("share of particles", (0, 1.02)))
 
 
-def _ancestors(particles: Particles, living: range) -> Tensor:
-    """[steps + 1, living]: the particle that each descends from, at each step."""
-    lineage = [torch.tensor(living, device=particles.tokens.device)]
-    for parents in reversed(particles.parents):
-        lineage.append(parents[lineage[-1]])
-    return torch.stack(lineage[::-1])
-
-
 def _family_tree(ancestors: Tokens, living: range, sample: int, steps: int) -> Plot:
     # Resampling keeps kin side by side, so each ancestor can stand amid its descendants.
     kin = ancestors[:, :, None] == ancestors[:, None]
@@ -71,25 +77,29 @@ def _family_tree(ancestors: Tokens, living: range, sample: int, steps: int) -> P
     return Plot(layers, Axis("step", (0, steps)), Axis("particle", (living.start, living.stop + 1)))
 
 
-def panels(particles: Particles, steps: int, sample: int) -> Iterator[Shown]:
-    count, first = len(particles.tokens), sample // LINEAGES_DRAWN * LINEAGES_DRAWN
+def panels(focus: Focus) -> Iterator[Shown]:
+    state, sample, steps = focus.state, focus.sample, focus.sampling.length
+    if state.last_weights is None:
+        return
+    count, first = len(state.tokens), sample // LINEAGES_DRAWN * LINEAGES_DRAWN
     living = range(first, min(first + LINEAGES_DRAWN, count))
+    full = state.time.new_full((), count)
     family_ess, ess, weights, ancestors = to_host(
-        particles.family_ess(),
-        torch.stack(particles.ess),
-        particles.last_weights,
-        _ancestors(particles, living),
+        _worth(state),
+        torch.stack([full, *(full if step.ess is None else step.ess for step in state.past)]),
+        state.last_weights,
+        torch.stack(lineage(state, torch.tensor(living, device=full.device))),
     )
     if text := warning(float(family_ess), count):
         yield Notice(text)
-    yield Panel("Weights", lambda: _weights(weights), "Before resampling; narrow is good.")
+    yield Panel(TITLES[0], lambda: _weights(weights), "Before resampling; narrow is good.")
     yield Panel(
-        "Effective sample size",
+        TITLES[1],
         lambda: _effective_size((ess / count).tolist(), steps),
         "Each step's; resampling restores it.",
     )
     yield Panel(
-        "Family tree",
+        TITLES[2],
         lambda: _family_tree(ancestors.numpy(), living, sample, steps),
         "Traced back, kin join at their ancestor.",
     )

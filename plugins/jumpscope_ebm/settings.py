@@ -11,7 +11,7 @@ ENERGY_SLOT, SAMPLER_SLOT = "ebm.energy", "ebm.sampler"
 CRITICAL_BETA = 0.4406868
 MAX_BITS = 2**18
 MAX_BETA = MAX_WEIGHT = 1e6
-Reading = Literal["auto", "maxcut", "qubo"]
+Reading = Literal["auto", "maxcut", "qubo", "ising"]
 Layout = Literal["auto", "header", "edges", "matrix"]
 
 
@@ -42,12 +42,12 @@ class EnergyParams(Params):
     )
     problem: Reading = param(
         "auto",
-        "Whether the file is a graph to cut or a QUBO. Auto goes by its format and its diagonal.",
+        "A graph to cut, a QUBO or an Ising model. Auto goes by its form, words and diagonal.",
         when=lambda p: p.energy == "file",
     )
-    maximise: bool = param(
-        False,
-        "Seek a QUBO's highest value, not its lowest. A cut is always maximised.",
+    maximise: bool | None = param(
+        None,
+        "Seek the highest value. Auto does so if the file says to. A cut is always maximised.",
         when=lambda p: p.energy == "file",
     )
     layout: Layout = param(

@@ -88,7 +88,7 @@ def test_a_problem_is_asked_about_and_then_shown_in_full(explorer, tmp_path):
     explorer.set("problem", "qubo")
     explorer.set("steps", 50)
     explorer.seek(50)
-    assert ["Taken as", "a QUBO, minimised"] in explorer.view("Problem").rows
+    assert ("Taken as", "a QUBO, minimised") in explorer.view("Problem").rows
     assert explorer.view("Solution").rows == [("0", 1), ("1", 0)]
     assert "−1,234,567,890.25" in explorer.stage.board.cards["Lowest state"].caption.text()
     explorer.window.exports.exporter.copy_numbers("Solution")
@@ -110,7 +110,7 @@ def test_the_estimators_meet_or_miss_the_truth(explorer):
 
 def test_training_shows_a_preview_and_then_learns(explorer):
     explorer.open("ebm.train", steps=200, hidden=8, learning_rate=0.05)
-    assert ["bits a row", "64, as 8 × 8 images"] in explorer.view("Preview").rows
+    assert ("Bits a row", "64, as 8 × 8 images") in explorer.view("Preview").rows
     explorer.seek(200)
     held_out = layer(explorer.view("Log-likelihood"), "held out").y
     assert held_out[-1] > held_out[0] + 1

@@ -10,5 +10,5 @@ PROBLEM = "Problem"
 
 def reading(energy: Energy) -> Iterator[Panel]:
     if energy.understood:
-        table = Table(["", ""], [list(fact) for fact in energy.understood.items()])
-        yield Panel(PROBLEM, table, "What was understood of the file.", width=2.0)
+        header, *facts = energy.understood.items()
+        yield Panel(PROBLEM, Table(header, facts), "What was understood of the file.", width=2.0)

@@ -3,6 +3,7 @@
 import re
 from array import array
 from dataclasses import dataclass
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
@@ -13,12 +14,13 @@ from jumpscope import InputError
 from jumpscope.kit.reading import naming
 from jumpscope.kit.sheets import read_content
 from jumpscope.kit.tables import FileTable, find_table, listed, short
-from jumpscope_ebm.files.columns import DOWN, NO_VALUE, Layout, as_bits, find_layout
-from jumpscope_ebm.files.printed import as_table
+from jumpscope_ebm.files.columns import DOWN, LETTERS, NO_VALUE, Layout, as_bits, find_layout
+from jumpscope_ebm.files.printed import HEAD, as_table
 
 MAX_BITS, MAX_ROWS, MAX_CELLS = 4096, 2_000_000, 2**27
 ROWS_FOR_SHARES = 100_000
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., \xa0]\d{3})+")
+_LETTER = re.compile(rf"\b[{''.join(LETTERS)}]\b", re.I)
 _PLAIN = re.compile("[01]+")
 
 
@@ -44,11 +46,12 @@ def read_bits(
         tabled = as_table(text)
         origin = origin if tabled is text else "printed lists"
         del text
-        if not (table := find_table(tabled, _looks_like_bits)):
+        lettered = 2 * len(_LETTER.findall(tabled, 0, HEAD)) > tabled.count("\n", 0, HEAD) + 4
+        if not (table := find_table(tabled, partial(_looks_like_bits, lettered))):
             raise InputError("it does not hold rows of 0 and 1", "data")
         layout = find_layout(table, column, label, counts)
         rows, weights, missing = _gather(table, layout)
-    facts = _facts(table, origin, layout, missing)
+    facts = _facts(table, origin, layout, missing, int((weights == 0).sum()))
     if layout.counts is not None:
         name = short(table.name(layout.counts))
         facts["Counts"] = f"“{name}” weights the file's {len(rows):,} rows"
@@ -59,13 +62,17 @@ def read_bits(
 def resembles_bits(start: str) -> bool:
     """Whether a file that starts so is mostly zeros and ones, even if it will be refused."""
     body = start.partition("\n")[2] or start  # The first line may name the columns.
-    body = re.sub(r"np\.\w+|\barray\b|\btensor\b", "", body.lower())
+    if re.match(r"\W*bit_?strings?\b", start, re.I):
+        return True
+    body = re.sub(r"np\.\w+|\barray\b|\btensor\b", "", _LETTER.sub("1", body.lower()))
     symbols = re.findall(r"true|false|yes|no\b|[01]\.0+(?:e\+0+)?|[+-]{3}|\w", body)
-    return 2 * sum(bool(as_bits(symbol)) for symbol in symbols) > len(symbols)
+    return 2 * sum(bool(as_bits(s)) for s in symbols if s not in LETTERS) > len(symbols)
 
 
-def _looks_like_bits(cell: str) -> bool:
+def _looks_like_bits(lettered: bool, cell: str) -> bool:
     """A mistyped bitstring too, so that it is pointed out and not taken for a title."""
+    if cell.lower() in LETTERS:
+        return lettered  # Where they are few, y and n name columns.
     mostly = len(cell) > 3 and 4 * (cell.count("0") + cell.count("1")) >= 3 * len(cell)
     return bool(as_bits(cell)) or (mostly and re.search(r"[\s,;|]", cell) is None)
 
@@ -96,7 +103,11 @@ def _gather(table: FileTable, layout: Layout) -> tuple[NDArray[np.uint8], NDArra
                 raise _fault(line, f"has {size:,} bits, and the limit is {MAX_BITS:,}")
         if len(bits) != size:
             lengths = f"has {len(bits):,} bits, and line {opening} has {size:,}"
-            raise _fault(line, f"{lengths}; were leading zeros lost in a spreadsheet?")
+            cut = len(bits) < size and not any(map(str.strip, table.lines[line:]))
+            guess = (
+                "was the file cut short?" if cut else "were leading zeros lost in a spreadsheet?"
+            )
+            raise _fault(line, f"{lengths}; {guess}")
         content += bits.encode()
         if len(content) > MAX_ROWS * size:
             raise InputError(f"it has more than the limit of {MAX_ROWS:,} rows", "data")
@@ -140,7 +151,9 @@ def _repeats(weights: NDArray[np.float64], most: int) -> NDArray[np.intp]:
     return np.diff(weights.cumsum().round(), prepend=0).astype(np.intp)
 
 
-def _facts(table: FileTable, origin: str, layout: Layout, missing: int) -> dict[str, str]:
+def _facts(
+    table: FileTable, origin: str, layout: Layout, missing: int, unseen: int
+) -> dict[str, str]:
     names = [f"“{short(table.name(at))}”" for at in (layout.bits[0], layout.bits[-1])]
     facts = {"Read as": table.form(origin) if table.width > 1 or origin else "one row a line"}
     if table.width > 1:
@@ -151,6 +164,7 @@ def _facts(table: FileTable, origin: str, layout: Layout, missing: int) -> dict[
     omissions = {
         "columns": listed(map(table.name, columns)),
         "rows with a missing bit": missing,
+        "rows with a count of 0": unseen,
         "titles and totals": table.titles,
     }
     left_out = [f"{reason}: {what}" for reason, what in omissions.items() if what]

@@ -14,7 +14,8 @@ DOWN = "m"
 """Stands for a spin of -1 among the characters 0 and 1."""
 BITSTRING = re.compile("[01]+")
 SPELT_BIT = re.compile(r"\+?(0|-?1)(?:[.,]0*)?(?:e[+-]?0+)?")
-WORDS = dict.fromkeys(("true", "yes"), "1") | dict.fromkeys(("false", "no"), "0")
+LETTERS = {"y": "1", "n": "0", "t": "1", "f": "0"}
+WORDS = {"true": "1", "false": "0", "yes": "1", "no": "0"} | LETTERS
 LABEL = re.compile(r"labels?|class|target|digit|category|(.* )?id|index|unnamed: \d+")
 PERHAPS_LABEL = re.compile(r"y\d*|outcome|result|response|output|diagnosis|(.* )(label|class)")
 COUNTS = re.compile(r"counts?|freq(uency)?|(num )?occurrences|shots|prob(ability)?")
@@ -103,10 +104,16 @@ def find_layout(
         bits = strings
     else:
         bits = _single_bits(table, free, judge_edges=label is None)
-    if counts is None and counted is None:
+    if counts is None:
         rows = [tuple(row[at] for at in bits if at < len(row)) for row in sample]
-        if len(set(rows)) == len(rows):
+        recur = len(set(rows)) < len(rows)
+        if counted is None and not recur:
             _ask_if_counted(table, {at: each for at, each in free.items() if at not in bits})
+        # A tally lists each row once, and is no column of bits among others.
+        if counted is not None and "occurrences" not in columns[counted].name:
+            is_bit = len(bits) > 1 and all(map(as_bits, columns[counted].cells))
+            if recur or is_bit:
+                raise _may_count(table.name(counted))
     return Layout(bits, counted, spins)
 
 
@@ -117,7 +124,9 @@ def _chosen(table: FileTable, wanted: str | None, setting: str) -> int | None:
 def _single_bits(table: FileTable, free: dict[int, _Column], judge_edges: bool) -> list[int]:
     """Labels stand at the edges; elsewhere, or in a numbered series, a stray value is a mistake."""
     solid = [at for at, each in free.items() if each.holds_bits and each.length == 1]
-    solid = [at for at in solid if free[at].cells[0].lower() not in ("yes", "no")] or solid
+    solid = [
+        at for at in solid if free[at].cells[0].lower() not in ("yes", "no", *LETTERS)
+    ] or solid
     usual = free[solid[len(solid) // 2]].series if solid and table.header else ""
     series = [at for at, each in free.items() if each.series == usual and "0" in usual]
     series = series if len(series) >= SHORTEST_SERIES else []
@@ -135,8 +144,8 @@ def _single_bits(table: FileTable, free: dict[int, _Column], judge_edges: bool) 
         odd = [at for at in odd if sum(c.series == free[at].series for c in free.values()) == 1]
     if doubtful := [table.name(at) for at in odd if at not in labels]:
         raise InputError(
-            f"“{short(doubtful[0])}” may be a label, or one of the bits; set label to it to "
-            f"leave it out, or to {NOTHING} to keep it",
+            f"“{short(doubtful[0])}” may be a label or a bit. If it is a label, set label to "
+            f"{short(doubtful[0])}; if it is a bit, set label to {NOTHING}",
             "label",
             [*doubtful, NOTHING],
         )
@@ -149,13 +158,16 @@ def _ask_if_counted(table: FileTable, others: dict[int, _Column]) -> None:
         numbers = [int(cell) for cell in each.cells if cell.isdecimal() and len(cell) < 12]
         indexes = at == 0 and (table.header[:1] == [""] or _evenly_rising(numbers))
         if each.may_count and not indexes:
-            name = table.name(at)
-            raise InputError(
-                f"“{short(name)}” may count how often each row was seen; set counts to it, or to "
-                f"{NOTHING} to leave it out",
-                "counts",
-                [name, NOTHING],
-            )
+            raise _may_count(table.name(at))
+
+
+def _may_count(name: str) -> InputError:
+    return InputError(
+        f"“{short(name)}” may count how often each row was seen. If it does, set counts to "
+        f"{short(name)}; if not, set counts to {NOTHING}",
+        "counts",
+        [name, NOTHING],
+    )
 
 
 def _evenly_rising(numbers: Sequence[int]) -> bool:

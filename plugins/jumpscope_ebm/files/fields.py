@@ -1,6 +1,7 @@
 """A problem file's lines as fields, which become numbers a whole column at a time."""
 
 import csv
+import math
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -17,6 +18,7 @@ Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 MAX_LINES, MAX_LINE_LENGTH, MAX_FIELDS = 5_000_000, 2**17, 9_000_000
+MAX_SIDE = math.isqrt(MAX_FIELDS)
 MAX_WEIGHT = 1e12
 HEAD = 2**15
 """The characters by which a file's form is told."""
@@ -27,9 +29,10 @@ _COMMENT = re.compile(r'^[ \t"]*[#%].*|(?<=\d)([ \t]*#|[ \t]+%).*|[ \t]#[ \t].*'
 _C_COMMENT = re.compile(r'^[ \t"]*[cC]\b.*', re.M)
 _EDGE_MARK = re.compile(r'^[ \t"]*[eaEA]"?[ \t,;]+(?="?\d+"?[ \t,;]+"?\d)', re.M)
 _WORD = re.compile(r"(?<![\d.])[^\W\d]")
-_ATTRIBUTES = re.compile(r"""\{(?:[^{}\n]*weight['"]+: *(?:np\.\w+\()?([^,)}\n]*))?[^{}\n]*\}""")
 _UNNAMED_INDEX = re.compile(r'\A(?:"")?(?=[,;\t].*\n"?\w)')
 _DECIMAL_COMMAS = re.compile(r"(?!.*,\s)(.*[;\t]|\s*[^\s,]+\s+[^\s,]+\s)")
+_QUOTED_NUMBER = re.compile(r'"[+-]?\d+(?:,\d+)+(?:\.\d+)?"(?=[,\n]|\Z)')
+_THOUSANDS = re.compile(r'"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"')
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -74,6 +77,11 @@ class Lines:
         except ValueError:
             return np.fromiter(map(_as_float, texts.flat), np.float64).reshape(texts.shape)
 
+    def every_float(self) -> Floats:
+        """Of lines that follow each other, however wide, end to end."""
+        texts = self.fields[self.starts[0] : self.starts[-1] + self.widths[-1]]
+        return np.fromiter(map(_as_float, texts), np.float64)
+
     def whole(self, values: Floats, what: str, low: int, high: int) -> Integers:
         in_range = (low <= values) & (values <= high) & (values == values.round())
         self.require(in_range, f"{what} must be from {low} to {high:,}")
@@ -105,12 +113,12 @@ def _as_float(text: str | float) -> float:
 
 
 def split_lines(text: str) -> Lines:
-    """Without comments, DIMACS's `e` before an edge, or networkx's braces around a weight."""
+    """Without comments, or DIMACS's `e` before an edge."""
     if text.count("\n") > MAX_LINES:
         raise InputError(f"it has more than the limit of {MAX_LINES:,} lines", "path")
     if max(map(len, text.split("\n"))) > MAX_LINE_LENGTH:
         raise InputError(f"a line is over the limit of {MAX_LINE_LENGTH:,} characters", "path")
-    lines, split = _tidied(text.replace("−", "-").replace("\xa0", " ").rstrip())
+    lines, split = _tidied(_zeros_filled_in(text).replace("−", "-").replace("\xa0", " ").rstrip())
     bulk = _plain_numbers(lines[HEAD // 4 :])
     fields: list[str] = []
     widths = []
@@ -123,6 +131,22 @@ def split_lines(text: str) -> Lines:
     (used,) = counts.nonzero()
     every = np.concatenate([np.array(fields, object), bulk.ravel()])
     return Lines(every, (counts.cumsum() - counts)[used], counts[used], used + 1)
+
+
+def _zeros_filled_in(text: str) -> str:
+    """Where it ends in a square whose one triangle is blank, as a spreadsheet leaves it."""
+    lines = text.rstrip("\n").rsplit("\n", MAX_SIDE)
+    mark = next((mark for mark in "\t;," if 2 * mark in text), None)
+    if mark is None or (width := max(line.count(mark) for line in lines) + 1) > MAX_SIDE:
+        return text
+    for size in (width, width - 1):  # The second leaves room for names down the side.
+        if 3 <= size <= len(lines):
+            rows = [(line + mark * width).split(mark)[:width] for line in lines[-size:]]
+            blank = np.array([[not cell.strip() for cell in row[-size:]] for row in rows])
+            if any(side[np.tril_indices(size, -1)].all() for side in (blank, blank.T)):
+                filled = (mark.join(cell.strip() or "0" for cell in row) for row in rows)
+                return "\n".join([*lines[:-size], *filled])
+    return text
 
 
 def _plain_numbers(lines: list[str]) -> Floats:
@@ -139,9 +163,9 @@ def _tidied(text: str) -> tuple[list[str], Callable[[str], list[str]]]:
     """The lines, and the way to split each."""
     if "#" in text or "%" in text:
         text = _COMMENT.sub("", text)
-    if "{" in text:
-        unit = "1" if "weight" in text else ""
-        text = _ATTRIBUTES.sub(lambda found: found[1] or unit, text)
+    if quoted := ',"' in text and _QUOTED_NUMBER.findall(text):
+        mark_for = "" if all(map(_THOUSANDS.fullmatch, quoted)) else "."
+        text = _QUOTED_NUMBER.sub(lambda found: found[0].replace(",", mark_for), text)
     text = _UNNAMED_INDEX.sub("index", text, count=1)
     sample = re.findall(r".*\w.*", _C_COMMENT.sub("", text[:HEAD]))
     sample = sample[len(sample) // 2 :]

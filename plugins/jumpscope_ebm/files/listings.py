@@ -8,6 +8,8 @@ from enum import StrEnum
 import numpy as np
 
 from jumpscope import InputError
+from jumpscope.kit.tables import listed
+from jumpscope_ebm.files import printed
 from jumpscope_ebm.files.fields import HEAD, NUMBER, Floats, Integers, Lines, split_lines
 from jumpscope_ebm.settings import MAX_BITS, Layout
 
@@ -27,6 +29,8 @@ class Form(StrEnum):
     DIMACS = "DIMACS"
     OR_LIBRARY = "OR-Library"
     MARKET = "Matrix Market"
+    METIS = "METIS"
+    DICT = "a printed dict"
     MATRIX = "a square matrix"
     LIST = "a list of pairs"
 
@@ -44,12 +48,34 @@ class Listing:
     weights: Floats | None
     triangle: bool = False
     left_out: tuple[str, ...] = ()
+    weighted_by: str = ""
 
     def without(self, *parts: str) -> "Listing":
         return replace(self, left_out=(*parts, *self.left_out))
 
 
 def read_listing(text: str, layout: Layout = "auto", instance: int = 0) -> Listing:
+    if printed.is_dict_of_terms(text):
+        return replace(_pairs(split_lines(printed.dict_as_terms(text)), range(3)), form=Form.DICT)
+    if not printed.EDGE_WITH_ATTRIBUTES.search(text, 0, HEAD):
+        return _listing(text, layout, instance)
+    attributes = printed.attributes_of(text)
+    weight = "".join(_weight_among(attributes))
+    aside = (f"the attribute {name!r}" for name in attributes if name != weight)
+    listing = _listing(printed.with_attribute(text, weight), "edges", instance)
+    return replace(listing, weighted_by=weight).without(*aside)
+
+
+def _weight_among(values: dict[str, str]) -> list[str]:
+    """Of names, each with a value: the one that says so, or the only number, or none."""
+    found = [name for name in values if _WEIGHT.fullmatch(name)]
+    found = found or [n for n in values if is_number(values[n]) and not _ASIDE.fullmatch(n)]
+    if len(found) > 1:
+        raise InputError(f"any of {listed(found)} may be the weight; name one 'weight'", "path")
+    return found
+
+
+def _listing(text: str, layout: Layout, instance: int) -> Listing:
     lines = split_lines(text)
     if not len(lines):
         raise InputError("it holds nothing but comments", "path")
@@ -64,6 +90,8 @@ def read_listing(text: str, layout: Layout = "auto", instance: int = 0) -> Listi
         layout = "edges"
     if _is_problem_line(first):
         listing = _qbsolv(lines) if first[1].lower() == "qubo" else _dimacs(lines)
+    elif layout == "auto" and (neighbours := metis(lines)):
+        listing = neighbours
     elif widths == [1, 2, 3]:
         listing = _or_library(lines, instance)
     elif matrix := _matrix(lines, layout):
@@ -121,7 +149,8 @@ def after_titles(lines: Lines) -> tuple[Lines, Lines]:
 
 def named_ends(row: list[str]) -> list[int]:
     """The two columns that a row of names calls source and target, if it does."""
-    ends = [k for end in (SOURCE, TARGET) for k, name in enumerate(row) if end.fullmatch(name)]
+    places = ([k for k, name in enumerate(row) if end.fullmatch(name)] for end in (SOURCE, TARGET))
+    ends = [k for own in places for k in own if not (k > own[0] and row[k] == "J")]  # i, j, J
     return ends if len(ends) == 2 and not any(map(is_number, row)) else []
 
 
@@ -176,6 +205,28 @@ def _qbsolv(lines: Lines) -> Listing:
 def _dimacs(lines: Lines) -> Listing:
     size = _count(lines[:1], 2, "nodes", 1, MAX_BITS)
     return _terms(lines, Form.DIMACS, size, _count(lines[:1], 3, "edges", 0, MAX_TERMS))
+
+
+def metis(lines: Lines) -> Listing | None:
+    """Under 'n m', each node's neighbours on a line, with their weights if the header ends in 1."""
+    header, body = lines.row(0), lines[1:]
+    if not (len(body) and re.fullmatch(r"\d{1,9} \d{1,9}( 0{0,2}[01])?", " ".join(header))):
+        return None
+    size, count, step = int(header[0]), int(header[1]), 1 + int([*header, "0"][2])
+    if not len(body) <= size <= MAX_BITS or body.widths.sum() != 2 * count * step:
+        return None
+    if (body.widths % step).any() or count > MAX_TERMS:
+        return None
+    entries = body.every_float().reshape(-1, step)
+    # A node with no neighbours has a blank line.
+    nodes = np.arange(size) if len(body) == size else body.numbers - lines.numbers[0] - 1
+    if nodes[-1] >= size or not np.isin(entries[:, 0], np.arange(1, size + 1)).all():
+        return None
+    pairs = np.column_stack([nodes.repeat(body.widths // step), entries[:, 0].astype(np.int64) - 1])
+    weights = entries[:, 1] if step == 2 else None
+    if (pairs[:, 0] == pairs[:, 1]).any() or not mirrored(pairs, weights):
+        return None
+    return Listing(Form.METIS, range(1, size + 1), pairs, weights)
 
 
 def _or_library(lines: Lines, instance: int) -> Listing:
@@ -233,7 +284,9 @@ def _matrix(lines: Lines, layout: Layout) -> Listing | None:
     size, first = int(lines.widths[-1]), lines.row(0)
     counting = [[str(n + start) for n in range(size)] for start in (0, 1)]
     wide = size > 3 or layout == "matrix"
-    topped = len(lines) == size + 1 and (first == [str(size)] or (wide and first in counting))
+    topped = len(lines) == size + 1 and first in [[str(size)], *counting]
+    if topped and first in counting and not wide and layout != "edges":
+        topped = bool((lines.widths == size).all()) and _is_small_matrix(lines[1:])
     body = lines[int(topped) :]
     if layout == "edges" or len(body) != size or (body.widths != size).any() or size < 2:
         if layout == "matrix":
@@ -288,7 +341,10 @@ def _list(titles: Lines, lines: Lines, layout: Layout) -> Listing:
         columns, aside = _columns(names, lines)
         fitting = (max(columns) < lines.widths) & (lines.widths <= len(names))
         lines.require(fitting, f"expected {len(names)} columns")
-        return _pairs(lines, columns).without(*_titled(titles[:-1]), *aside)
+        listing = replace(
+            _pairs(lines, columns), weighted_by="".join(names[k] for k in columns[2:])
+        )
+        return listing.without(*_titled(titles[:-1]), *aside)
     wanted = "expected 'i j weight'" if width > 2 else "expected 'i j'"
     lines.require(lines.widths == min(max(width, 2), 3), f"{wanted}, or a square matrix")
     if layout == "auto" and len(lines) > 1:
@@ -307,12 +363,13 @@ def _columns(names: list[str], lines: Lines) -> tuple[list[int], list[str]]:
     """The columns of the two ends and of any weight, and those that are left out."""
     useful = [k for k, name in enumerate(names) if not _ASIDE.fullmatch(name)]
     ends = named_ends(names) or (useful[:2] if len(useful) > 1 else [0, 1])
-    others = [k for k in useful if k not in ends]
-    weights = [k for k in others if _WEIGHT.fullmatch(names[k])]
-    weights = weights or [k for k in others if any(map(is_number, lines.row(0)[k : k + 1]))]
-    if len(weights) > 1 or (len(useful) > 3 and not named_ends(names)):
+    if len(useful) > 3 and not named_ends(names):
         raise InputError("name its columns source, target and weight", "path")
-    columns = ends + weights
+    first = [*lines.row(0), *[""] * len(names)]
+    others = {names[k]: k for k in useful if k not in ends}
+    columns = ends + [
+        others[name] for name in _weight_among({n: first[k] for n, k in others.items()})
+    ]
     return columns, [f"the column {name!r}" for k, name in enumerate(names) if k not in columns]
 
 

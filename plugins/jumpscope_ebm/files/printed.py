@@ -1,4 +1,4 @@
-"""Rows of bits as Python, NumPy, torch or JSON print them, turned into a table."""
+"""Bits and terms as Python, NumPy, torch or JSON print them, turned into a table."""
 
 import re
 
@@ -11,6 +11,39 @@ _WRAPPERS = re.compile(r"\b(?:np\.)?(?:array|tensor)(?=\()|np\.\w+\(([^()]*)\)|,
 _INNERMOST = re.compile(r"[\[(]([^\[\]()]*+)[\])]")
 _LIST = re.compile(r"[\[(]\W*(np\.\w+\()?([01]|True|False)[^\[\]()]*[ ,]")
 _QUOTED = re.compile(r"""["']([01]{2,})["']""")
+_NAME = r"""\s*['"]?([^\s'",()][^\t\n'",()]{0,99}?)['"]?\s*"""
+_TERM = re.compile(rf"\({_NAME},{_NAME}\)['\"]?\s*:\s*([^\s,{{}}]+)")
+_ATTRIBUTE = re.compile(r"""['"]([^'"{}\n,]+)['"]+: *(?:np\.\w+\()?([^,)}\n]*)""")
+_BRACES = re.compile(r"\{[^{}\n]*\}")
+EDGE_WITH_ATTRIBUTES = re.compile(r"""^[^\s{},;]+[ \t,;]+[^\s{},;]+[ \t,;"]+\{('.*)?\}"?$""", re.M)
+"""As networkx writes it: a b {'weight': 3}."""
+
+
+def is_dict_of_terms(text: str) -> bool:
+    """As dimod takes a QUBO: {(0, 0): -1, (0, 1): 2}."""
+    head = _WRAPPERS.sub(r"\1", text[:HEAD])
+    opening = re.match(r"(\s*#.*\n)*+.{0,80}?\{\s*\"?", head.lstrip())
+    return bool(opening and _TERM.match(head.lstrip(), opening.end()))
+
+
+def dict_as_terms(text: str) -> str:
+    """A line for each."""
+    text = _WRAPPERS.sub(r"\1", text[text.index("{") :])
+    if text.count("{") != text.count("}") or re.search(r"[\d.]", _TERM.sub("", text)):
+        raise InputError("it must be one whole dict of (i, j): weight, and nothing else", "path")
+    return "\n".join("\t".join(term.groups()) for term in _TERM.finditer(text))
+
+
+def attributes_of(text: str) -> dict[str, str]:
+    """Those of networkx's edges, each with a value that it takes."""
+    return dict(_ATTRIBUTE.findall(text[:HEAD])) | (
+        {"weight": "1"} if re.search("""['"]weight['"]""", text) else {}
+    )
+
+
+def with_attribute(text: str, name: str) -> str:
+    """Each edge's braces give way to this attribute, which is 1 where it is missing."""
+    return _BRACES.sub(lambda b: name and dict(_ATTRIBUTE.findall(b[0])).get(name, "1"), text)
 
 
 def as_table(text: str) -> str:

@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from jumpscope import InputError
-from jumpscope_ebm.files import listings
+from jumpscope_ebm.files import listings, printed
 from jumpscope_ebm.files.fields import PROBLEM_LINE, Lines, split_lines
+from jumpscope_ebm.files.meaning import CUT_WORDS, ISING_WORDS, QUBO_WORDS
 
 FOREIGN = {
     "a CNF formula": r"^p\s+w?cnf\b",
@@ -33,9 +34,10 @@ def foreign_format(head: str) -> str | None:
 
 def resembles_problem(head: str) -> bool:
     """Rows of bits or spins do not, unless they are a graph's adjacency matrix."""
-    if foreign_format(head) or any(
-        s.search(head) for s in (PROBLEM_LINE, listings.VARTYPE, listings.BANNER)
-    ):
+    signs = PROBLEM_LINE, listings.VARTYPE, listings.BANNER
+    if foreign_format(head) or any(s.search(head) for s in signs) or printed.is_dict_of_terms(head):
+        return True
+    if 2 * len(printed.EDGE_WITH_ATTRIBUTES.findall(head)) > head.count("\n"):
         return True
     try:
         lines = split_lines(head)
@@ -44,6 +46,8 @@ def resembles_problem(head: str) -> bool:
         if listings.labelled_matrix(lines):
             return True
         titles, lines = listings.after_titles(lines)
+        if listings.metis(lines):
+            return True
     except InputError:
         return False
     if len(titles) and listings.named_ends(titles.row(-1)) and lines.widths[0] <= 8:
@@ -56,7 +60,13 @@ def resembles_problem(head: str) -> bool:
         return False
     body = body[body.widths == width]
     counted = headers > 0 and listings.starts_with_counts(lines[headers - 1 :])
-    return (width <= 3 and _are_pairs(body, counted)) or (len(body) <= width and _is_matrix(body))
+    named = any(words.search(head) for words in (CUT_WORDS, QUBO_WORDS, ISING_WORDS))
+    counted |= named and width == 3 and not _are_bits(body.texts([1])[:, 0].tolist())
+    if width <= 3 and _are_pairs(body, counted):
+        return True
+    if len(body) == width + 1 and body.row(0) == [*map(str, range(width))]:
+        body = body[1:]  # pandas numbers the columns.
+    return len(body) <= width and _is_matrix(body)
 
 
 def _are_bits(texts: list[str]) -> bool:
@@ -76,7 +86,14 @@ def _are_pairs(lines: Lines, counted: bool) -> bool:
     if (ends % 1 > 0).any() or (ends < 0).any():
         return False
     star = len(set(sources)) == 1 == len(sources[0]) and ends.max() > 1
-    return counted or star or not (_are_bits(sources) or _are_bits(targets))
+    return counted or star or not (_are_bitstrings(sources) or _are_bitstrings(targets))
+
+
+def _are_bitstrings(texts: list[str]) -> bool:
+    """Even if a spreadsheet took their leading zeros, or added a row of totals."""
+    return _are_bits(texts) or sum(bool(text.strip("01")) for text in texts) <= (
+        len(set(texts)) > 6
+    )
 
 
 def _is_matrix(lines: Lines) -> bool:

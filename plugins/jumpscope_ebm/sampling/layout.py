@@ -84,7 +84,7 @@ def _panels(focus: Focus, params: SampleParams, law: Floats | None) -> Iterator[
         yield Panel(LOWEST, partial(moves.lowest, focus), _best(focus))
     yield from reading(focus.energy)
     if isinstance(problem := focus.energy, Problem):
-        caption = "The best state. Right-click to copy it."
+        caption = f"{_best(focus)} Right-click to copy its state."
         yield Panel(SOLUTION, partial(moves.solution, focus, problem), caption, width=0.8)
     yield Panel(BY_STEP, partial(traces.error, focus, False), "One chain's typical error.")
     yield Panel(BY_COST, partial(traces.error, focus, True), "A gradient costs two evaluations.")

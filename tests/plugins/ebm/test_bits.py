@@ -52,6 +52,8 @@ LAYOUTS = {
     "labels at both edges": ("is_ok x1 x2 x3 x4 x5 x6 y1", lambda row, _: " ".join(f"1{row}0")),
     "two series": ("a1 a2 a3 a4 b1 b2", lambda row, label: " ".join(row)),
     "no series": ("red hot big old wet x1", lambda row, label: " ".join(row)),
+    "Y and N": ("a b c d e f", lambda row, label: " ".join("NY"[int(bit)] for bit in row)),
+    "T and F": ("", lambda row, label: " ".join("FT"[int(bit)] for bit in row)),
     "floats": ("", lambda row, label: " ".join(f"{bit}.0" for bit in row)),
     "exponents": ("", lambda row, label: " ".join(f"{bit}E+00" for bit in row)),
     "truth values": ("", lambda row, label: " ".join(str(bit == "1") for bit in row)),
@@ -111,6 +113,7 @@ def test_the_user_chooses_where_a_file_is_ambiguous(write):
     ("text", "cause"),
     [
         ("110011\n101010\n1011\n111000\n", "line 3 has 4 bits.*leading zeros"),
+        ("110011\n101010\n001011\n111\n", "line 4 has 3 bits.*cut short"),
         ("110011\n1O1010\n101100\n111000\n", "line 2 has '1O1010'"),
         ("11x011\n101010\n101100\n111000\n", "line 1 has '11x011'"),
         ("1,0,1\n0,2,1\n1,1,0\n0,0,1\n", "line 2 has '2'"),
@@ -207,6 +210,11 @@ def test_shares_and_huge_counts_keep_their_proportions(write, monkeypatch):
         assert Counter(as_strings(read_bits(write(text)))) == {"01": 750, "10": 250}
 
 
+def test_rows_that_were_never_seen_are_reported(write):
+    table = read_bits(write("bits,count\n01,3\n10,0\n11,2\n"))
+    assert table.facts["Left out"] == "rows with a count of 0: 1"
+
+
 def test_a_model_learns_the_counts(write):
     rows = "".join(f"{n:03b},{900 if n == 5 else 10}\n" for n in range(8))
     result = jumpscope.run("ebm.train", data=write(f"bits,count\n{rows}"), steps=100, hidden=2)
@@ -221,6 +229,8 @@ def test_a_model_learns_the_counts(write):
         ("hot,red,y\n0,1,1\n1,0,1\n", "label", "y", ["01", "10"], ["011", "101"]),
         ("ok,x1,x2,x3\n1,0,1,1\n1,1,0,0\n", "label", "ok", ["011", "100"], ["1011", "1100"]),
         ("0011 2\n0101 1\n", "counts", "column 2", ["0011", "0011", "0101"], ["0011", "0101"]),
+        ("a,count,b\n0,1,1\n1,0,1\n", "counts", "count", ["01"], ["011", "101"]),
+        ("a,b,count\n0,1,2\n0,1,3\n", "counts", "count", ["01"] * 5, ["01"] * 2),
         ("bits,n\n0011,2\n0101,0\n", "counts", "n", ["0011", "0011"], ["0011", "0101"]),
     ],
 )

@@ -67,7 +67,7 @@ FORMS = {
     "list with a repeat": (terms(UPPER, "{i} {j}") + "2 1\n", -PLAIN_CUTS),
     "list from 1": (terms(UPPER), -CUTS),
     "list from 0": (terms(UPPER, "{i} {j}", range(4)), -PLAIN_CUTS),
-    "list of huge numbers": (terms(UPPER, names=(7, 10**6, 10**9, 10**12)), -CUTS),
+    "list of huge numbers": (terms(UPPER, names=(7, 2 * 10**6, 3 * 10**9, 10**12)), -CUTS),
     "list of a QUBO": (terms(FOLDED), VALUES),
     "names": (terms(UPPER, names="abcd"), -CUTS),
     "names unweighted": (terms(UPPER, "{i} {j}", "ceap"), -PLAIN_CUTS),
@@ -77,6 +77,12 @@ FORMS = {
     "other columns": ("weight from to type\n" + terms(UPPER, "{w:g} {i} {j} road"), -CUTS),
     "dimod BINARY": ("# vartype=BINARY\n" + terms(FOLDED, "{i} {j} {w:f}", range(4)), VALUES),
     "dimod SPIN": ("# vartype=SPIN\n" + terms(np.triu(Q), "{i} {j} {w:f}", range(4)), ISING),
+    "a cut with a self-loop": ("# max-cut\n4 6\n2 2 -9\n" + terms(UPPER), -CUTS),
+    "says to maximise": ("# a QUBO to maximise\n" + SPARSE, -VALUES),
+    "dimod with an offset": ("# vartype=BINARY\n# offset=10\n" + terms(FOLDED), VALUES + 10),
+    "qbsolv with a constant": ("c constant offset = -7\n" + QBSOLV, VALUES - 7),
+    "METIS": ("4 5\n2 3 4\n1 3\n1 2 4\n1 3\n", -PLAIN_CUTS),
+    "METIS weighted": ("4 5 001\n2 1.5 3 3 4 4\n1 1.5 3 2\n1 3 2 2 4 7\n1 4 3 7\n", -CUTS),
     "adjacency matrix": (dense(W), -CUTS),
     "matrix": (dense(Q), VALUES),
     "triangular matrix under its size": ("4\n" + dense(FOLDED), VALUES),
@@ -176,6 +182,54 @@ def test_three_terms_are_not_a_matrix_under_a_vartype(write):
     assert energies(write("# vartype=BINARY\n0 1 1\n1 0 1\n1 1 0\n")) == [0, 0, 0, 2]
 
 
+def test_the_user_may_minimise_what_the_file_says_to_maximise(write):
+    assert energies(write("# maximize x'Qx\n" + SPARSE), maximise=False) == VALUES.tolist()
+
+
+def test_a_metis_ring_is_no_list_of_edges(write):
+    ring = read_problem(write("4 4\n2 4\n1 3\n2 4\n1 3\n"))
+    assert ring.understood["Size"] == "4 nodes, 4 edges"
+
+
+def test_networkx_attributes_are_the_weight_or_are_listed(write):
+    path = write(terms(UPPER, "{i} {j} {{'length': {w:g}, 'colour': 'red'}}"))
+    assert energies(path) == (-CUTS).tolist()
+    facts = read_problem(path).understood
+    assert (facts["Weights"], facts["Left out"]) == ("“length”", "the attribute 'colour'")
+    with pytest.raises(InputError, match="any of length, cost may be the weight"):
+        read_problem(write("0 1 {'length': 2, 'cost': 3}\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1,2\n-1,2,0\n0,-1,2\n0,0,-3\n",
+        "-1,2,0\n,-1,2\n,,-3\n",
+        "-1\t\t\n2\t-1\t\n\t2\t-3\n",
+        ",a,b,c\na,-1,2,\nb,,-1,2\nc,,,-3\n",
+        "{(0, 0): -1, (0, 1): 2, (1, 1): -1, (1, 2): 2, (2, 2): -3}",
+        "Q = defaultdict(<class 'int'>, {('a', 'a'): np.float64(-1.0), ('a', 'b'): 2,\n"
+        " ('b', 'b'): -1, ('b', 'c'): 2, ('c', 'c'): -3})",
+    ],
+    ids=range(6),
+)
+def test_a_small_qubo_as_people_keep_it(write, text):
+    assert energies(path := write(text)) == [0, -3, -1, -2, -1, -4, 0, -1]
+    assert match(Path(path), installed())[0] == "ebm.sample"
+
+
+@pytest.mark.parametrize(("other", "cut"), [("700", 2200), ('"0,5"', 2)])
+def test_a_quoted_comma_parts_thousands_unless_another_cannot(write, other, cut):
+    assert min(energies(write(f'from,to,weight\n1,2,"1,500"\n2,3,{other}\n'))) == -cut
+
+
+def test_the_solution_panel_gives_the_best_value(make, write):
+    experiment = make(energy="file", path=write(CUT))
+    state = experiment.advance(experiment.start(), 0, 50)
+    panels = {getattr(each, "title", ""): each for each in experiment.show(state, {})}
+    assert f"best cut so far is {CUTS.max():g}." in panels["Solution"].caption
+
+
 def test_the_user_overrules_the_kind_and_the_sense(write):
     assert energies(write(SPARSE), maximise=True) == (-VALUES).tolist()
     assert energies(write(CUT), maximise=True) == (-CUTS).tolist()
@@ -190,11 +244,18 @@ def test_the_user_overrules_the_kind_and_the_sense(write):
     [
         ("4 3\n1 2\n2 3\n1 4\n", "layout", {"header": -3, "edges": -4}),
         ("left right\na b\nb c\n", "layout", {"header": -2, "edges": -3}),
-        ("3 3 2\n2 1 -1\n3 1 4\n", "layout", {"header": -4, "edges": -1}),
-        ("0 1 1.000000\n1 2 -3.000000\n", "problem", {"maxcut": -1, "qubo": -3}),
-        ("# a QUBO\n3 2\n1 2 1\n2 3 -3\n", "problem", {"maxcut": -1, "qubo": -6}),
-        ("0 -1 2\n-1 0 0\n2 0 0\n", "problem", {"maxcut": -2, "qubo": -2}),
-        ("1 1 1\n1 2 5\n", "problem", {"maxcut": -5, "qubo": 0}),
+        ("# cut\n3 3 2\n2 1 -1\n3 1 4\n", "layout", {"header": -4, "edges": -4}),
+        ("0 1 1.000000\n1 2 -3.000000\n", "problem", {"maxcut": -1, "qubo": -3, "ising": -4}),
+        ("# a QUBO\n3 2\n1 2 1\n2 3 -3\n", "problem", {"maxcut": -1, "qubo": -6, "ising": -4}),
+        ("0 -1 2\n-1 0 0\n2 0 0\n", "problem", {"maxcut": -2, "qubo": -2, "ising": -6}),
+        ("1 1 1\n1 2 5\n", "problem", {"maxcut": -5, "qubo": 0, "ising": -6}),
+        ("3 3\n1 2 1\n2 2 1\n2 3 1\n", "problem", {"maxcut": -2, "qubo": 0, "ising": -3}),
+        ("3 3\n1 2 1\n2 2 1\n2 3 -1\n", "problem", {"maxcut": -1, "qubo": -1, "ising": -3}),
+        ("# Ising\n0 0 2\n1 1 -1\n0 1 1\n", "problem", {"ising": -4, "qubo": -1, "maxcut": -1}),
+        ("i,j,J\n0,0,2\n1,1,-1\n0,1,1\n", "problem", {"ising": -4, "qubo": -1, "maxcut": -1}),
+        ("{(0, 1): 2, (1, 2): -1}", "problem", {"maxcut": -2, "qubo": -1, "ising": -3}),
+        ("# maximises a set\n0 0 -1\n1 1 -2\n0 1 6\n", "maximise", {"true": -3, "false": -2}),
+        ("# vartype=SPIN H = -Σ\n0 1 1\n1 2 1\n0 2 1\n", "maximise", {"true": -3, "false": -1}),
         ("2\n2 1\n1 1 5\n2 2\n1 2 3\n2 2 1\n", "instance", {"1": -5, "2": -7}),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
@@ -231,6 +292,7 @@ def test_two_plausible_readings_are_asked_about(write, text, field, least):
         ("1 2 " * 40_000, "a line is over the limit"),
         ("Once upon a time\n", "no list of pairs"),
         (" \n", "empty"),
+        ("{(0, 1): 2}, {0: -1}", "one whole dict"),
         ("\\ model\nMinimize\n obj: x + [ 2 x * y ] / 2\nBinary\n x y\nEnd\n", "an LP file"),
         ("NAME demo\nROWS\n N obj\nCOLUMNS\n x obj 1\nENDATA\n", "an MPS file"),
         ("c a formula\np cnf 3 2\n1 -3 0\n2 3 0\n", "a CNF formula"),
@@ -327,6 +389,8 @@ def test_a_changed_file_is_read_again(write):
         ("0 1 1 0\n1 0 1 1\n1 1 0 0\n0 0 0 1\n", "ebm.train"),
         ("1 -1 1\n-1 -1 1\n1 1 -1\n1 1 1\n", "ebm.train"),
         ("bits,count\n0110,12\n1011,3\n1100,7\n", "ebm.train"),
+        ("state,count\n0,183\n1,876\n10,52\n11,7\n100,31\n101,9\n", "ebm.train"),
+        ("a,b,c\nY,N,N\nN,N,Y\nY,Y,N\nN,Y,N\n", "ebm.train"),
         (",a,b\n0,0,1\n1,1,1\n2,1,0\n3,0,0\n", "ebm.train"),
         ("u,v,w\n0,0,1\n1,1,1\n1,1,0\n0,0,0\n", "ebm.train"),
         ("In 1010 it rained.\nThen it stopped.\n", "text.train"),

@@ -1,5 +1,7 @@
 """One kind of control for each kind of setting."""
 
+from dataclasses import replace
+
 from jumpscope.engine.settings import Setting
 from jumpscope.gui.controls.base import Control
 from jumpscope.gui.controls.choices import ChoiceControl, SwitchControl
@@ -17,6 +19,8 @@ def control_for(setting: Setting, theme: Theme) -> Control:
         return EDITORS[setting.control.editor](setting, theme)
     if setting.kind == "choice" or setting.control.named or setting.control.file:
         return ChoiceControl(setting, theme)
+    if setting.kind == "switch" and setting.optional:
+        return ChoiceControl(replace(setting, choices={"true": "", "false": ""}), theme)
     if setting.kind == "switch":
         return SwitchControl(setting, theme)
     if setting.kind in ("whole", "number"):

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFileDialog
 
-from jumpscope.engine.settings import Setting
+from jumpscope.engine.settings import Setting, spell
 from jumpscope.gui.controls.base import Control
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.widgets import Dropdown, column, label, plain_label, plain_tip, row
@@ -23,7 +23,7 @@ class ChoiceControl(Control):
         self.setLayout(row(label(setting.label, wrap=True), self.menu, gap=theme.px(6)))
 
     def set_value(self, value: Any) -> None:
-        self._value = value
+        self._value = value = spell(value) if isinstance(value, bool) else value
         control = self.setting.control
         self.menu.clear()
         if self.setting.optional:

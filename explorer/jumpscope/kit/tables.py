@@ -71,27 +71,37 @@ class FileTable:
 
 
 def find_table(
-    text: str, holds: Callable[[str], object], known: Container[str] = (), field: str = "data"
+    text: str,
+    holds: Callable[[str], object],
+    known: Container[str] = (),
+    field: str = "data",
+    marks_data: Callable[[str], object] = lambda cell: False,
 ) -> FileTable | None:
     """The way to cut `text` that gives the most cells for which `holds` is true, if any does.
 
     A list is a table of one column. `known` are `folded` headings that such cells may have.
+    Without one of those, a full row is data if one of its cells `marks_data`.
     """
     head = text[:HEAD_CHARACTERS].split("\n", HEAD_LINES)[:HEAD_LINES]
     cuts = [_Cut(head, mark, holds) for mark in DELIMITERS if mark == "\t" or mark in "".join(head)]
-    cut = max((cut for cut in cuts if cut.is_a_table), key=lambda cut: cut.found, default=None)
+    cut = max((cut for cut in cuts if cut.is_a_table), key=lambda cut: cut.merit, default=None)
     if cut is None:
         return None
     limit_lines(text, field)
-    below = cut.rows[cut.above :]
-    width = Counter(len(cells) for _, cells in below).most_common(1)[0][0]
+    width = Counter(len(cells) for _, cells in cut.rows[cut.above :]).most_common(1)[0][0]
+    for number, (_, cells) in reversed(list(enumerate(cut.rows[: cut.above]))):
+        if any(folded(cell.lstrip("# ")) in known for cell in cells):
+            break
+        if len(cells) >= width and not _COMMENT.match(cells[0]) and any(map(marks_data, cells)):
+            cut.above = number
+    first = cut.rows[cut.above][0]
     header = cut.header(width, known)
     titles = cut.above - bool(header)
     lines = text.split("\n")
     for line, cells in _split(lines, cut.delimiter, max(len(lines) - 4, 1), field, strict=False):
         if folded(cells[0]) in TOTALS and not all(map(holds, cells[cut.filled[0] :][:1])):
             lines[line - 1], titles = "", titles + 1
-    return FileTable(lines, cut.delimiter, header, titles, below[0][0], width, cut.filled, field)
+    return FileTable(lines, cut.delimiter, header, titles, first, width, cut.filled, field)
 
 
 class _Cut:
@@ -104,7 +114,9 @@ class _Cut:
         counts = Counter(at for found in hits for at in found)
         fullest = max(counts.values(), default=0)
         self.filled = sorted(at for at, count in counts.items() if 2 * count > fullest)
-        self.found = sum(counts[at] for at in self.filled)
+        # Tabs may only pad what commas part.
+        padding = sum(cells[0].endswith((",", ";")) for _, cells in self.rows)
+        self.merit = sum(counts[at] for at in self.filled), 2 * padding < len(self.rows)
         data = (n for n, found in enumerate(hits) if self._is_data(n, found))
         self.above = next(data, len(hits))
         below = sum(not _COMMENT.match(cells[0]) for _, cells in self.rows[self.above :])

@@ -24,6 +24,7 @@ _TIME = r"\d+:\d\d(:\d\d)?[.,:]\d+"
 TELLING_LINES = {  # pattern: the share of the lines that must match it, and the verdict
     rf"{_TIME} *--?> *{_TIME}|{_TIME},{_TIME}$|Dialogue: *\S+,{_TIME},": (0.15, SUBTITLES),
     rf"\[{_TIME}\]|\{{\d+\}}\{{\d+\}}": (0.6, SUBTITLES),
+    r"[\[(]?\d\d?:\d\d(:\d\d)?[\])]?$": (0.2, SUBTITLES),  # a pasted transcript
     rf"(?=.*(</|/>)){_TAG}|{_TAG}$": (0.7, f"is HTML or XML; {_AS_TEXT}"),
     r"\{'[^']+': .*\},?$": (0.6, "holds Python dictionaries; write them with json.dumps"),
 }

@@ -7,6 +7,7 @@ from jumpscope_dna.alphabet import as_keys
 from jumpscope_dna.datasets import HELD_OUT, TRAINING, UNUSED, Account
 from jumpscope_dna.own_data.aims import over_copies
 from jumpscope_dna.own_data.labels import Labels
+from jumpscope_dna.own_data.letters import without_dna
 from jumpscope_dna.own_data.records import Records
 from jumpscope_dna.own_data.windows import Windows
 from jumpscope_dna.targets import LabelledTarget, Target
@@ -67,7 +68,8 @@ def _label_facts(labels: Labels, windows: Windows) -> list[tuple[str, str]]:
         facts, rule = [("Measurements", spread)], "mean"
     else:
         counts = np.bincount(values.astype(int), minlength=len(labels.classes))
-        classes = (f"{name} ({n:,})" for name, n in zip(labels.classes, counts, strict=True))
+        names = map(without_dna, labels.classes)
+        classes = (f"{name} ({n:,})" for name, n in zip(names, counts, strict=True))
         facts, rule = [("Classes", listed(classes))], "majority"
     if conflicts := (over_copies(windows.tokens, values) != values).sum():
         facts += [("Copies that disagree", f"{conflicts:,}, settled by their {rule}")]

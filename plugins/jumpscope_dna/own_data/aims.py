@@ -11,7 +11,7 @@ from jumpscope.kit.tables import folded, listed, short
 from jumpscope_dna.alphabet import Floats, Tokens, as_keys, decode, gc_counts, word_numbers
 from jumpscope_dna.datasets import HELD_OUT, TRAINING
 from jumpscope_dna.own_data.labels import Labels
-from jumpscope_dna.own_data.letters import without_end_marks
+from jumpscope_dna.own_data.letters import without_dna, without_end_marks
 from jumpscope_dna.own_data.params import FileParams
 from jumpscope_dna.own_data.windows import Windows
 from jumpscope_dna.predictor import Predictor
@@ -24,8 +24,11 @@ _NEGATIVE = re.compile(
     r"(non|not |no |inactive|unbound|unmethylated|silent).*"
     r"|(.*\W)?(neg|background|control|ctrl|random|shuffl|scrambl|decoy|mock|permut|flank).*"
     r"|-1?|−|0|[nf]|no|nein|off|low|weak|other|false|falsch|faux|bg|absent|dead"
+    r"|closed|down|bad|fail(ed)?|depleted|repressed"
 )
-_POSITIVE = re.compile(r"\+|[ty]|true|yes|pos(itive)?|active|bound|hit|high|strong|on")
+_POSITIVE = re.compile(
+    r"\+|[ty]|true|yes|pos(itive)?|active|bound|hit|high|strong|on|open|up|good|pass(ed)?"
+)
 
 
 def choose_target(windows: Windows, labels: Labels | None, params: FileParams) -> Target:
@@ -151,7 +154,7 @@ def _labelled_target(windows: Windows, labels: Labels, params: FileParams) -> La
                 "threshold",
             )
         index = _class_index(labels, values, params.target_class)
-        label = f"{labels.name} = {short(labels.classes[index])}"
+        label = f"{labels.name} = {short(without_dna(labels.classes[index]))}"
         met = over_copies(tokens, (values == index).astype(float)) > 0.5
     else:
         values, below = over_copies(tokens, values), params.direction == "below"

@@ -3,7 +3,9 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any
 
@@ -13,12 +15,14 @@ from jumpscope.kit.tables import HEAD_CHARACTERS, HEAD_LINES, find_table, limit_
 from jumpscope_dna.own_data.fasta import content, read_fasta, titled
 from jumpscope_dna.own_data.letters import (
     LOOKED_AT,
+    RUN_OF_DNA,
     is_nucleotides,
     looks_like_dna,
     looks_like_protein,
     without_marks,
 )
-from jumpscope_dna.own_data.records import Records
+from jumpscope_dna.own_data.oligos import plain_oligos
+from jumpscope_dna.own_data.records import MODIFICATIONS, Records
 from jumpscope_dna.own_data.tables import SEQUENCE_NAMES, read_table
 
 RECORDS_JUDGED = 200
@@ -29,13 +33,15 @@ OPENINGS = {
     "EMBL": r"^ID   \S.*\n+(?:XX|AC|SQ|DE)",
     "Stockholm": r"^# STOCKHOLM 1",
     "NEXUS": r"\A#(?i:NEXUS)",
+    "MEGA": r"\A#(?i:MEGA)\b",
     "MSF": r"\A(?:!!.._MULTIPLE_ALIGNMENT|PileUp)",
     "PHYLIP": r"\A\d+[ \t]+\d+[ A-Z]*\n+.{0,40}[ACGTUacgtu-]{8}",
     # Aligners each put their own name first, so the blocks are what tells.
     "Clustal": r"\A(?:CLUSTAL|MUSCLE|PROBCONS|MSAPROBS|Kalign|T-COFFEE)\b"
-    r"|\A(?:[^>].*\n\s*\n)?(\S+) +[A-Za-z.-]{8,}.*\n(?:(?!\1 )\S.*\n){2,}+[\s*:.]*\n\1 +[A-Za-z.-]+\b",
+    r"|\A(?:[^>].*\n\s*\n)?(\S+) +[A-Za-z.-]{8,}.*\n(?:(?!\1 )\S.*\n){2,}+"
+    r"[\s*:.]*\n\1 +[A-Za-z.-]+\b",
 }
-"""The formats that Biopython reads for us."""
+"""Biopython reads all of these but MEGA."""
 NOT_TAKEN = {
     r"\A@(HD|SQ)\t": "SAM; convert it with samtools fasta",
     r"\A##fileformat=VCF": "VCF, which lists variants and not sequences",
@@ -44,8 +50,10 @@ NOT_TAKEN = {
         "BED, which lists places; get their sequences with bedtools getfasta"
     ),
     r"\AMEME version|\A>.*\n\s*A\s*\[": "a motif's matrix, and not sequences",
-    r"\A(##maf|#(?i:mega)|>[DR][LC];)": "a MAF, MEGA or PIR alignment; export it as FASTA",
-    r"""\A[\[{].*["'][ACGTUacgtu]{8,}["']""": "JSON or a printed list; save it as FASTA or CSV",
+    r"\A(##maf|>[DR][LC];)": "a MAF or PIR alignment; export it as FASTA",
+    r"""\A[\[{](?s:.*?)["'][ACGTUacgtu]{8,}["']""": (
+        "JSON or a printed list; save it as FASTA or CSV"
+    ),
     r"\AT?BLAST[NPX] \d": "a BLAST report; download its hits as FASTA",
 }
 PHYLIP_KINDS = ("phylip-relaxed", "phylip", "phylip-sequential")
@@ -71,6 +79,9 @@ def _entries(form: str, text: str) -> Iterator[Sequence[str]]:
     if form == "FASTQ":
         yield from FastqGeneralIterator(io.StringIO(re.sub(r"\n\s*\n", "\n", text)))
         return
+    if form == "MEGA":
+        yield from _mega_entries(text)
+        return
     if form in ("GenBank", "EMBL"):
         # Plasmid editors bend the first line and the features, and neither is needed.
         scanner: Any = GenBankScanner() if form == "GenBank" else EmblScanner()
@@ -81,10 +92,22 @@ def _entries(form: str, text: str) -> Iterator[Sequence[str]]:
             text = re.sub(r"(?m)^[ *:.]+$", "", text)  # The conservation marks are not needed.
             title, _, rest = text.partition("\n")
             text = f"CLUSTAL\n\n{text if re.search('[ACGTUacgtu-]{8}', title) else rest}"
+        if form == "PHYLIP":
+            text = text.replace(".", "~")  # Biopython refuses dots.
         kind = _phylip_kind(text) if form == "PHYLIP" else form.lower()
         records = SeqIO.parse(io.StringIO(text), kind)
     for record in records:
-        yield record.description, str(record.seq) if record.seq.defined else ""
+        yield record.description, str(record.seq).replace("~", ".") if record.seq.defined else ""
+
+
+def _mega_entries(text: str) -> Iterable[Sequence[str]]:
+    """Each #name and what follows it. An interleaved file gives a name once in every block."""
+    parts = defaultdict[str, list[str]](list)
+    bare = re.sub(r'![^;]*;|\[[^\]]*\]|"[^"]*"', "", text)
+    for entry in re.split(r"(?m)^[ \t]*#", bare)[2:]:
+        name, *pieces = entry.split()
+        parts[name] += pieces
+    return [(name, "".join(pieces)) for name, pieces in parts.items()]
 
 
 def _phylip_kind(text: str) -> str:
@@ -141,17 +164,25 @@ def read_records(source: Content, sequence_column: str | None = None) -> Records
     if other := _opening(text, list(NOT_TAKEN)):
         raise InputError(f"it is {NOT_TAKEN[other.re.pattern]}", "data")
     if found := _format(text):
-        records = _read_with_biopython(found[0], text.lstrip()[found[1] :])
-    elif _is_fasta(text := without_marks(text)):
-        records = read_fasta(text.split("\n"))
-    elif table := find_table(text, looks_like_dna, SEQUENCE_NAMES):
-        return read_table(table, source.origin, sequence_column)
-    elif _is_protein_table(text):
-        raise InputError(PROTEIN, "data")
+        return _of_dna(_read_with_biopython(found[0], text.lstrip()[found[1] :]))
+    text, marks = plain_oligos(text)
+    if _is_fasta(text := without_marks(text)):
+        records = _of_dna(read_fasta(text.split("\n")))
     else:
-        raise InputError(
-            "it holds no DNA as FASTA, as one sequence a line or as a column of a table", "data"
-        )
+        records = _table_records(text, source.origin, sequence_column)
+    return replace(records, left_out=records.left_out | {MODIFICATIONS: marks})
+
+
+def _table_records(text: str, origin: str, sequence_column: str | None) -> Records:
+    if table := find_table(text, looks_like_dna, SEQUENCE_NAMES, marks_data=RUN_OF_DNA.search):
+        return read_table(table, origin, sequence_column)
+    if _is_protein_table(text):
+        raise InputError(PROTEIN, "data")
+    message = "it holds no DNA as FASTA, as one sequence a line or as a column of a table"
+    raise InputError(message, "data")
+
+
+def _of_dna(records: Records) -> Records:
     dna, protein = _shares(records)
     if protein > 0.5:
         raise InputError(PROTEIN, "data")
@@ -164,7 +195,7 @@ def resemblance(start: str) -> float:
     """How surely a file that starts so holds sequences, even ones that will be refused."""
     if _format(start) or _opening(start, list(NOT_TAKEN)):
         return 0.9
-    if _is_fasta(start := without_marks(start)):
+    if _is_fasta(start := without_marks(plain_oligos(start)[0])):
         head = start.splitlines()
         dna, protein = _shares(read_fasta(head))
         # Prose under a quoted line has the letters of a protein, but it has spaces too.

@@ -24,14 +24,28 @@ _BOOKKEEPING = re.compile(
     r"(.* )?(id|name|index|idx|accession|len|length|start|end|stop|strand|pos|position|coord\w*)"
     r"|chr(om(osome)?)?( ?(start|end))?|no|nr|number|#|row|unnamed: .*"
     r"|split|set|fold|partition|batch|plate|well|rep(licate)?|date|notes?|comments?"
+    r"|(synthesis )?scale|purification|formulation|(order|lot|catalog\w*)( .*)?"
 )
-_PLACES_OR_SPLITS = re.compile(r"chr\w{1,4}|train(ing)?|test(ing)?|val(id(ation)?)?|dev")
+_PLACES_SPLITS_OR_DATES = re.compile(
+    r"chr\w{1,4}|train(ing)?|test(ing)?|val(id(ation)?)?|dev"
+    r"|\d{1,4}([-/. ])(\d\d?|[a-z]{3})[-/. ]\d{1,4}([ t]\d\d?:.*)?|\d{4}-\d\d"
+)
+_OF_ANY_OLIGO = re.compile(
+    r"(\W|calc\w* |anhydrous )*(mw|tm|mol\w*\W* ?(weight|wt|mass)|mass|melting temp\w*|gc|od\d*"
+    r"|ext\w*\W* coef\w*|[nµμ]mol(es)?|conc\w*|vol(ume)?|price|cost|quantity|amount|bases)(\W.*)?"
+)
+"""What a supplier lists for every oligo, and so is seldom what was measured."""
+_FLAG = re.compile(r"(is|has) .*")
 _CLASS = re.compile(r"(.* )?(labels?|class(es)?|category|type|group|cluster)( \W*\d+)?")
 _MEASUREMENT = re.compile(
     r"(.* )?(activity|expression|expr|measurement|score|value|counts?|reads|signal)( .*)?"
 )
 _LABEL = re.compile(r"labels?|class|category|target|y|activity|expression|measurement|score|value")
-_SMALL_IS_GOOD = re.compile(r"(adj\w*\W?)?[pqe]\W?(val(ue)?|adj)?(\W?adj\w*)?|fdr|kd|[ie]c50|rank")
+_SMALL_IS_GOOD = re.compile(
+    r"(adj\w*\W?)?[pqe]\W?(val(ue)?|adj)?(\W?adj\w*)?"
+    r"|(?!([-−]|neg\w* ?|minus )log)(.*\W|log\d*)?"
+    r"(fdr|[pq]\W?val(ue)?|k[dim]|[ie]c\W?50|rank|[dδ∆]{1,2}g\d*|delta ?g|mfe|energy)(\W.*)?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,23 +69,34 @@ class _Candidate:
         self.whole = self.numeric and all(re.fullmatch(r"-?\d+(\.0*)?", cell) for cell in given)
         self.kinds = len(set(map(folded, cells)))
         self.named = bool(_CLASS.fullmatch(self.name) or _MEASUREMENT.fullmatch(self.name))
-        self.named |= bool(_LABEL.fullmatch(self.name))
+        self.named |= bool(_LABEL.fullmatch(self.name) or _FLAG.fullmatch(self.name))
+        self.fractional = self.numeric and any(re.search(r"[.,]\d*[1-9]", cell) for cell in given)
+        self.bookkeeping = bool(_BOOKKEEPING.fullmatch(self.name)) and not _FLAG.match(self.name)
 
     @property
     def possible(self) -> bool:
-        if not self.cells or self.column.unheaded or _BOOKKEEPING.fullmatch(self.name):
+        if not self.cells or self.column.unheaded:
             return False
+        if self.bookkeeping:  # Unless its values belie its name: no fold or index is 1.85.
+            flag = self.name.endswith(("start", "stop")) and set(self.cells) == {"0", "1"}
+            return flag or (self.numeric and self.named) or self._amounts_by_another_name
         if self.named:
             return True
         if self.numeric:
             numbered = (enumerate(self.column.cells, first) for first in (0, 1))
             return not any(all(cell == str(n) for n, cell in pairs) for pairs in numbered)
         few = self.kinds <= min(MOST_CLASSES, max(len(self.cells) // 2, 2))
-        return few and not all(_PLACES_OR_SPLITS.fullmatch(folded(cell)) for cell in self.cells)
+        return few and not all(map(_PLACES_SPLITS_OR_DATES.fullmatch, map(folded, self.cells)))
+
+    @property
+    def _amounts_by_another_name(self) -> bool:
+        return self.fractional and self.name.endswith(("fold", "index"))
 
     @property
     def convincing(self) -> bool:
         """Whole numbers that seldom recur may be places, and words that seldom do, names."""
+        if self.bookkeeping or _OF_ANY_OLIGO.fullmatch(self.name):
+            return self._amounts_by_another_name
         most = len(self.cells) // SMALLEST_MEAN_CLASS
         recurring = self.kinds <= max(most if self.numeric else min(most, FEW_CLASSES), 2)
         return self.named or recurring or (self.numeric and not self.whole)
@@ -100,7 +125,7 @@ def _label_column(records: Records, params: FileParams) -> _Candidate | None:
         options = [each.column.name for each in found]
         doubt = f"several columns could be the target ({listed(options)})"
         if len(found) == 1:
-            doubt = f"{listed(options)} may be the target, or only name or place the sequences"
+            doubt = f"{listed(options)} may be the target, or only describe the sequences"
         advice = f"set target_column to one, or to {NOTHING} to aim at GC"
         raise InputError(f"{doubt}; {advice}", "target_column", [*options[:7], NOTHING])
     if asked and not found:

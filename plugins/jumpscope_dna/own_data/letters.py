@@ -9,6 +9,8 @@ LOOKED_AT = 400
 SHORTEST_PROTEIN = 8
 _CODES = "ACGTURYSWKMBDHVNX"
 _NUCLEOTIDES = re.compile(rf"[{_CODES}.~?\-]+", re.IGNORECASE | re.ASCII)
+RUN_OF_DNA = re.compile(r"(?:[ACGTU][\W\dmr]{0,2}){10,}|[acgtu]{10,}")
+"""Even with marks between its bases."""
 _AMINO_ACIDS = re.compile(r"[A-Z*.\-]+", re.IGNORECASE | re.ASCII)
 _PRIMES, _DASH = "'’‘′´`", r"[ \u00a0\-‐‑–—−]*+"
 _BOTH_ENDS = re.compile(
@@ -37,6 +39,11 @@ def without_end_marks(text: str) -> str:
     if not any(prime in text for prime in _PRIMES):  # far quicker than the patterns
         return text
     return _FIRST_END.sub("", _BOTH_ENDS.sub(bases, text))
+
+
+def without_dna(words: str) -> str:
+    """For what is written into a model or its card, which may be handed out."""
+    return RUN_OF_DNA.sub("…", words)
 
 
 def _share(letters: str, text: str) -> float:

@@ -47,7 +47,7 @@ def _load(path: Path, version: tuple[int, int], length: int | None, params: File
     with naming(name):
         records = read_records(source, params.sequence_column)
         del source
-        records = records.without_gaps()
+        records = records.with_matches_filled_in().without_gaps()
         labels = read_labels(records, params)
         windows = cut(records.sequences, length, labels.values if labels else None)
         target = aims.choose_target(windows, labels, params)

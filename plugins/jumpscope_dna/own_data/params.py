@@ -43,8 +43,7 @@ class FileParams(Params):
     )
     direction: Literal["above", "below"] | None = param(
         None,
-        "Which side of the threshold meets the target.",
-        unset="above",
+        "Which side of the threshold meets the target; by default above, unless that is in doubt.",
         advanced=True,
         when=_for_files(None, "gc", "measurement"),
     )

@@ -4,8 +4,8 @@ from array import array
 
 from jumpscope.api import InputError
 from jumpscope.kit.tables import FileTable, folded, limit_cells, listed, short
-from jumpscope_dna.own_data.letters import is_nucleotides, looks_like_dna
-from jumpscope_dna.own_data.records import ABOVE_THE_DATA, NO_SEQUENCE, Column, Records
+from jumpscope_dna.own_data.letters import RUN_OF_DNA, is_nucleotides, looks_like_dna, without_dna
+from jumpscope_dna.own_data.records import ABOVE_THE_DATA, NO_SEQUENCE, OTHER_MARKS, Column, Records
 
 SEQUENCE_NAMES = {"sequence", "sequences", "seq", "dna", "rna", "dna sequence"}
 
@@ -29,7 +29,7 @@ def read_table(table: FileTable, origin: str, sequence_column: str | None) -> Re
     width = len(header) or max(map(len, table.sample()), default=table.width)
     limit_cells(len(table.lines), width := max(width, place + 1))
     kept: list[str] = []
-    lines, strays = array("q"), 0
+    lines, strays, marked = array("q"), 0, 0
     for line, cells in table.rows(comments=True):
         if len(cells) != width or cells[0][:1] == "#" or not is_nucleotides(cells[place]):
             cells += [""] * (width - len(cells))
@@ -38,6 +38,7 @@ def read_table(table: FileTable, origin: str, sequence_column: str | None) -> Re
                 continue
             if not is_nucleotides(cells[place]):
                 strays += 1
+                marked += bool(RUN_OF_DNA.search(cells[place]))
                 continue
             if len(cells) > width:
                 usual = "the header has" if header else "the others have"
@@ -52,12 +53,12 @@ def read_table(table: FileTable, origin: str, sequence_column: str | None) -> Re
             "data",
         )
     others = {
-        at: Column(table.name(at), cells, unheaded=bool(header) and not header[at])
+        at: Column(without_dna(table.name(at)), cells, unheaded=bool(header) and not header[at])
         for at, cells in enumerate(columns)
         if at not in table.filled and any(cells)
     }
     form = origin or "one sequence a line"
     if len(columns) > 1:
-        form = f"{table.form(origin)}; DNA in “{short(table.name(place))}”"
-    left_out = {ABOVE_THE_DATA: table.titles, NO_SEQUENCE: strays}
+        form = f"{table.form(origin)}; DNA in “{short(without_dna(table.name(place)))}”"
+    left_out = {ABOVE_THE_DATA: table.titles, NO_SEQUENCE: strays - marked, OTHER_MARKS: marked}
     return Records(form, columns[place], "line", lines, others, left_out, table.delimiter)

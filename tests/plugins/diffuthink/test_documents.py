@@ -146,6 +146,7 @@ SRT = cues("{n}\n00:00:{n},000 --> 00:00:{n},900\n{text}\n\n")
 REFUSED = {
     "a.vtt": ("WEBVTT\n\n" + cues("00:{n}.000 --> 00:{n}.900\n{text}\n\n"), "holds subtitles"),
     "srt.txt": ("My talk\n\n" + SRT, "holds subtitles"),
+    "pasted.txt": (cues("0:{n}\n{text}\n"), "holds subtitles"),
     "a.sbv": (cues("0:00:{n}.000,0:00:{n}.900\n{text}\n\n"), "holds subtitles"),
     "a.ass": ("[Script Info]\n" + cues("Dialogue: 0,0:00:{n}.00,,{text}\n"), "holds subtitles"),
     "a.html": (f"<!DOCTYPE html>\n<body>\n{PLAIN}</body>", "is HTML"),

@@ -1,7 +1,9 @@
 """Files into data sets: formats, labels, windows and the split."""
 
 import gzip
+import json
 import random
+import re
 import textwrap
 
 import numpy as np
@@ -317,3 +319,93 @@ def test_dropped_files_are_recognised():
         "cat\ndata\n",
     ):
         assert Train.recognises(text) == 0
+
+
+def sequences(data):
+    return sorted(decode(data.law.sequences))
+
+
+@pytest.mark.parametrize(
+    ("opening", "line"),
+    [("", ">s{n}\n{0}\n"), ("24 12\n", "s{n:<9}{0}\n"), ("#mega\n!Title a;\n", "#s{n} {0}\n")],
+)
+def test_dots_that_stand_for_the_first_sequence_are_filled_in(load, opening, line):
+    dotted = [
+        "".join("." if a == b else a for a, b in zip(s, SITES[0], strict=True)) for s in SITES
+    ]
+    rows = (line.format(row, n=n) for n, row in enumerate([SITES[0], *dotted[1:]]))
+    assert sequences(load(opening + "".join(rows))) == sorted(SITES)
+
+
+def test_dots_among_agreeing_letters_are_gaps(load):
+    rows = [f"ACGTTGCA{'G' if n == 0 else '.'}{site}" for n, site in enumerate(SITES)]
+    assert dict(load("\n".join(rows)).account.read)["Left out"] == "gaps: 23"
+
+
+@pytest.mark.parametrize("ordered", ["/5Phos/{}", "{}/3BHQ_1/", "[6FAM]{}", "5'-/56-FAM/{}-3'"])
+@pytest.mark.parametrize("line", ["o{n},{0}\n", ">o{n}\n{0}\n"])
+def test_oligos_are_read_without_their_chemistry(load, ordered, line):
+    rows = (ordered.format(f"{site[0]}*{site[1]}*{site[2:]}") for site in SITES)
+    data = load("".join(line.format(row, n=n) for n, row in enumerate(rows)))
+    assert sequences(data) == sorted(SITES)
+
+
+@pytest.mark.parametrize(("mark", "reason"), [("[A/G]", "ambiguity code"), ("+A", "other marks")])
+def test_a_first_row_that_cannot_be_used_is_no_header(load, mark, reason):
+    account = load(f"o,ACGTAC{mark}GTTGA,on\n" + lines("o{n},{0},{1}")).account
+    facts = dict(account.read + account.use)
+    assert reason in facts["Left out"]
+    assert (facts["Target"][:13], "ACGTAC" in str(facts)) == ("column 3 = on", False)
+
+
+def test_labels_that_look_a_little_like_oligos_stay_apart(load):
+    rows = "".join(f"{s},mutant[{n % 2}] (A/{'GT'[n % 2]})\n" for n, s in enumerate(SITES))
+    assert "mutant[1] (A/T) (12)" in dict(load(f"seq,label\n{rows}").account.use)["Classes"]
+
+
+def test_no_sequence_reaches_the_account_through_a_name(load):
+    account = load(lines("{0},{1}_ACGTACGTACGT", "sequence,with GGATCCGGATCC\n")).account
+    assert not re.search("[ACGT]{10}", str(account.read + account.use))
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [
+        ("Kd (nM)", "direction"),
+        ("ΔG", "direction"),
+        ("MW", "target_column"),
+        ("Tm (°C)", "target_column"),
+    ],
+)
+def test_a_doubtful_measurement_is_asked_about(load, name, field):
+    with pytest.raises(InputError) as question:
+        load(lines("{0},{2}", f"sequence,{name}\n"))
+    assert question.value.field == field
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "target"),
+    [
+        ("state", ("closed", "open", "open"), "state = open"),
+        ("Scale", ("25nm", "100nm"), "GC"),
+        ("sent", ("2024-01-01", "2024-02-01"), "GC"),
+        ("fold", ("1", "2", "3"), "GC"),
+        ("fold", ("1.85", "7.3", "0.2"), "fold ≥"),
+        ("Expression index", ("0.03", "0.4", "0.9"), "Expression index ≥"),
+        ("is_start", ("0", "1"), "is_start = 1"),
+    ],
+)
+def test_a_column_is_judged_by_its_name_and_its_values(load, name, cells, target):
+    rows = "".join(f"{site},{cells[n % len(cells)]}\n" for n, site in enumerate(SITES))
+    assert load(f"sequence,{name}\n{rows}").targets["target"].label.startswith(target)
+
+
+def test_tabs_that_pad_commas_do_not_hide_the_labels(load):
+    assert sorted(members(load(lines("{1},S{n},\t\t{0}")))) == sorted(SITES[:8])
+
+
+def test_indented_json_of_sequences_is_recognised_and_named(load):
+    text = json.dumps([{"sequence": site} for site in SITES], indent=1)
+    assert Train.recognises(text) > 0.5
+    with pytest.raises(InputError, match="it is JSON"):
+        load(text)

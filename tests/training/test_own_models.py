@@ -69,3 +69,14 @@ def test_only_what_the_training_hands_out_is_copied(fit, load, tmp_path, monkeyp
     assert "training data was left out" in save_lesson(Lesson(slides=slides), path, catalog)
     assert set(names(tmp_path)) - set(before) == {"a.toml", "numbers.safetensors"}
     assert read_lesson(path).slides[0].settings["start_from"].read_bytes() == b"stripped"
+
+
+def test_check_finds_data_that_lies_outside_the_lessons_folder(load, tmp_path):
+    lesson = Lesson(
+        slides=(Slide(experiment="toy.fit", settings={"data": Path.cwd() / "numbers.txt"}),)
+    )
+    write_lesson(lesson, away := tmp_path / "away" / "a.toml")
+    write_lesson(lesson, above := tmp_path / "a.toml")
+    (fault,) = check_lesson(away, load())
+    assert "its data, numbers.txt, is outside the lesson's folder" in fault
+    assert check_lesson(above, load()) == []

@@ -203,3 +203,9 @@ def test_a_cards_command_remakes_the_model(fit, plugin, capsys):
     assert main([*shlex.split(text.splitlines()[-1])[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["report"] == made.report
     assert weights(made.saved.name) == weights(made.saved)
+
+
+def test_the_data_is_never_saved_over(fit):
+    with pytest.raises(InputError, match="would destroy the data"):
+        fit(out="./numbers.txt", overwrite=True)
+    assert Path("numbers.txt").read_text() == "1 2 3"

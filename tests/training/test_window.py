@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from jumpscope.engine.lessons import Lesson, Slide, write_lesson
 from jumpscope.engine.training import store
@@ -82,18 +82,47 @@ def test_a_killed_window_is_offered_back(
 def test_the_shells_training_is_finished_in_the_window(interrupted, fit, open_window, load):
     unbroken = fit().saved
     interrupted(out="mine.safetensors")
-    data = Path("numbers.txt")
-    data.write_text("9")
+    Path("numbers.txt").write_text("9")
     driver = open_window(load)
     driver.click(driver.window.kept.go_on)
-    assert driver.problems == ["The kept training cannot go on, since its data has changed."]
-    data.write_text("1 2 3")
-    driver.window.kept.refresh()
-    driver.click(driver.window.kept.go_on)
+    assert "goes on with a copy of what it began with" in driver.stage.news.text()
     driver.wait_until(lambda: driver.player.at_end)
     driver.click(driver.stage.training.save)
     one, other = (read_weights(path, "line")[1] for path in (unbroken, Path("mine.safetensors")))
     assert (one["bias"].item(), notes()) == (other["bias"].item(), [])
+
+
+def test_data_too_large_to_copy_is_looked_for(interrupted, open_window, load, monkeypatch):
+    monkeypatch.setattr(store, "ALWAYS_HELD", 0)
+    interrupted()
+    moved = Path("numbers.txt").rename("moved.txt")
+    (other := Path("other.txt")).write_text("9")
+    driver = open_window(load)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(other), ""))
+    driver.click(driver.window.kept.go_on)
+    assert "press Go on and choose an identical copy" in driver.stage.news.text()
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved), ""))
+    driver.click(driver.window.kept.go_on)
+    driver.wait_until(lambda: driver.player.at_end)
+    assert (driver.player.experiment.taken[0], driver.problems) == (8, [])
+
+
+def test_a_run_that_cannot_go_on_stays_chosen(interrupted, plugin, open_window, load, monkeypatch):
+    interrupted()
+    interrupted(data="ones")
+    plugin.write_text(plugin.read_text() + "\nCHANGED = True\n")
+    driver = open_window(load)
+    bar, asked = driver.window.kept, []
+    bar.menu.setCurrentIndex(1)
+    chosen = bar.menu.currentText()
+    driver.click(bar.go_on)
+    assert driver.problems == ["The kept training cannot go on, since its plugin has changed."]
+    assert not driver.player.playing
+    bar.refresh()
+    monkeypatch.setattr(QMessageBox, "question", lambda *a: asked.append(a[2]) or Button.Discard)
+    driver.click(bar.discard)
+    assert chosen in asked[0]
+    assert [str(run) != chosen for run in store.kept_runs()] == [True]
 
 
 def test_the_offer_waits_while_presenting_and_can_be_discarded(
@@ -149,6 +178,13 @@ def test_saved_is_said_only_of_a_file_that_is_there(trained, user_folder):
     Path("other.safetensors").unlink()
     trained.click(bar.sample)
     assert (trained.problems, trained.view("Mean").text) == ([], "2.0")
+
+
+def test_a_run_is_saved_under_names_that_differ_after_a_dot(trained):
+    for out in ("m1", "m1.v2"):
+        trained.window.editor.change("out", out)
+        trained.click(trained.stage.training.save)
+        assert Path(f"{out}.card.md").read_text().startswith(f"# {out}\n")
 
 
 def test_a_place_that_cannot_be_written_is_refused_before_training(open_window, load, user_folder):

@@ -28,6 +28,7 @@ class Trainer(QObject):
         self._reached: dict[str, int] = {}
         self._recipes: dict[str, Recipe] = {}
         player.framed.connect(self._note_progress)
+        player.framed.connect(self._stop_if_refused)
         player.changed.connect(self._note_recipe)
 
     @property
@@ -122,6 +123,13 @@ class Trainer(QObject):
     def _note_recipe(self) -> None:
         if self._player.training:
             self._recipes[self._scene.experiment] = self._scene.recipe
+
+    def _stop_if_refused(self) -> None:
+        """Kept training opens playing, and may turn out not to start."""
+        player = self._player
+        if player.training and player.playing and player.settled and not player.shots:
+            player.playing = False
+            player.changed.emit()
 
     def _note_progress(self) -> None:
         player, experiment = self._player, self._scene.experiment

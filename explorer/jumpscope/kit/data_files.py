@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 SEPARATOR = "|"
 DESTINATION = {"out", "overwrite"}
 """The settings that say where a model goes, and have no part in what it learns."""
-MOST_HELD = 128 * 2**20
+MOST_HELD, ALWAYS_HELD = 128 * 2**20, 16 * 2**20
 
 
 def digest_of(path: Path) -> str | None:
@@ -40,7 +40,7 @@ class DataFile:
 
     @classmethod
     def read(cls, path: Path, hold: bool) -> "DataFile":
-        if hold and os.access(path, os.R_OK) and path.stat().st_size <= MOST_HELD:
+        if os.access(path, os.R_OK) and path.stat().st_size <= (MOST_HELD if hold else ALWAYS_HELD):
             content = path.read_bytes()
             return cls(path, hashlib.sha256(content).hexdigest(), content)
         return cls(path, digest_of(path))
@@ -55,7 +55,7 @@ class DataFiles(dict[str, list[DataFile]]):
 
     @classmethod
     def of(cls, params: Params, shelf: "Shelf | None" = None, hold: bool = False) -> "DataFiles":
-        """With `hold`, their content is kept in memory, for `as_they_were`."""
+        """Small ones are held in memory, and with `hold` large ones too, for `as_they_were`."""
         found = cls()
         for name, control in controls_of(params).items():
             value = getattr(params, name)
@@ -77,6 +77,11 @@ class DataFiles(dict[str, list[DataFile]]):
         digests = {name: [file.digest for file in files] for name, files in self.items()}
         return params.model_dump(mode="json", exclude=DESTINATION) | digests
 
+    def data_at(self, path: Path) -> DataFile | None:
+        """The one that writing to `path` would destroy. A model may replace its starting point."""
+        files = (file for name, each in self.items() if name != "start_from" for file in each)
+        return next((file for file in files if _same_file(file.path, path)), None)
+
     def located(self) -> dict[str, str]:
         """The settings that find the files from any folder."""
         return {name: SEPARATOR.join(str(f.path) for f in files) for name, files in self.items()}
@@ -97,6 +102,13 @@ class DataFiles(dict[str, list[DataFile]]):
 def _files(names: Iterable[str]) -> list[Path]:
     paths = (user_path(name).absolute() for name in names)
     return [path for path in paths if os.path.isfile(path)]  # noqa: PTH113 (never raises)
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
 
 
 def _copy(file: DataFile, folder: str) -> str:

@@ -238,8 +238,12 @@ class Training(Experiment[P, Progress[M]]):
             return path
         path = user_path(self.params.out)
         require_writable(path, "out")
-        for target in (path, _card_path(path), reference_path(path)):
-            if target.exists() and not (self.params.overwrite or path.absolute() in own):
+        replaceable = {target for saved in own for target in _written_with(saved)}
+        for target in _written_with(path):
+            if data := self.data_files.data_at(target):
+                message = f"saving there would destroy the data, {data.path.name}"
+                raise InputError(f"{message}; choose another out", "out")
+            if target.exists() and not (self.params.overwrite or target.absolute() in replaceable):
                 raise InputError(f"{target} exists; choose another out, or set overwrite", "out")
         return path
 
@@ -259,7 +263,7 @@ class Training(Experiment[P, Progress[M]]):
         used = {setting: state.settings[setting] for setting in self._tunable & set(state.settings)}
         trained.params = self.params.model_copy(update=used)
         figures, departures = self.report(state), state.departures.values()
-        card = model_card(path.stem, self.describe(), trained, step, figures, departures)
+        card = model_card(_model_name(path), self.describe(), trained, step, figures, departures)
         write_atomically(_card_path(path), card.encode())
         return path
 
@@ -306,7 +310,16 @@ class Training(Experiment[P, Progress[M]]):
 
 
 def _card_path(weights: Path) -> Path:
-    return weights.with_name(f"{weights.stem}.card.md")
+    return weights.with_name(f"{_model_name(weights)}.card.md")
+
+
+def _model_name(weights: Path) -> str:
+    """The end of a name such as m1.v2 is no extension."""
+    return weights.stem if weights.suffix.lower() in (".safetensors", ".pt") else weights.name
+
+
+def _written_with(weights: Path) -> tuple[Path, ...]:
+    return weights, _card_path(weights), reference_path(weights)
 
 
 def _folders(names: Iterable[str]) -> set[str]:

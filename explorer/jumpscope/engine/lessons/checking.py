@@ -8,7 +8,7 @@ from jumpscope.engine.captions import broken_formulas
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.frames import Failed, Frame
 from jumpscope.engine.lessons.model import Slide
-from jumpscope.engine.lessons.own_models import own_models
+from jumpscope.engine.lessons.own_models import left_behind
 from jumpscope.engine.lessons.reading import read_lesson
 from jumpscope.engine.settings import settings_of
 
@@ -23,7 +23,7 @@ def check_lesson(path: str | Path, catalog: Catalog) -> list[str]:
             faults = list(faults_of(slide, Studio(catalog).finish(slide.scene(catalog)), catalog))
         except InputError as error:
             faults = [str(error)]
-        faults += map(str, own_models(slide, slide.folder, catalog))
+        faults += left_behind(slide, catalog)
         name = f"scene {number}" + (f" ({slide.title})" if slide.title else "")
         found += [f"{name}: {fault}" for fault in faults]
     return found

@@ -40,15 +40,51 @@ class OwnModel:
 
 def own_models(slide: Slide, folder: Path, catalog: Catalog) -> Iterator[OwnModel]:
     """Those that the slide needs, if its lesson is in `folder`."""
+    for setting, value in _files_in_use(slide, catalog):
+        if model := _own_model(setting, value, slide, folder, catalog):
+            yield model
+
+
+def left_behind(slide: Slide, catalog: Catalog) -> Iterator[str]:
+    """A line for each model or other file that would not travel with the slide's folder."""
+    for setting, value in _files_in_use(slide, catalog):
+        if model := _own_model(setting, value, slide, slide.folder, catalog):
+            yield str(model)
+        elif (file := _file(setting, value, slide)) and not _lies_in(slide.folder, file):
+            yield (
+                f"its {setting.name}, {file.name}, is outside the lesson's folder; "
+                "put a copy there, and choose that"
+            )
+
+
+def _files_in_use(slide: Slide, catalog: Catalog) -> Iterator[tuple[Setting, str | Path]]:
     if slide.experiment not in catalog.experiments:
         return
     settings = settings_of(catalog.experiments[slide.experiment], catalog)
     given = (item for values in slide.all_settings() for item in values.items())
     for name, value in dict.fromkeys(given):
-        if name in settings and settings[name].control.file and isinstance(value, str | Path):
-            model = _own_model(settings[name], value, slide, folder, catalog)
-            if model and _is_used(settings[name], slide, catalog):
-                yield model
+        takes_file = name in settings and settings[name].control.file
+        if (
+            takes_file
+            and isinstance(value, str | Path)
+            and _is_used(settings[name], slide, catalog)
+        ):
+            yield settings[name], value
+
+
+def _file(setting: Setting, value: str | Path, slide: Slide) -> Path | None:
+    """None if it names none that exists, which the scene itself then says."""
+    if isinstance(value, str) and not setting.names_a_file(value):
+        return None
+    try:
+        file = value if isinstance(value, Path) else beside(slide.folder, value)
+    except InputError:
+        return None
+    return file if os.path.isfile(file) else None  # noqa: PTH113 (never raises)
+
+
+def _lies_in(folder: Path, file: Path) -> bool:
+    return folder.resolve() in (file.parent.resolve() / file.name).parents
 
 
 def with_models_beside(
@@ -98,14 +134,9 @@ def _own_model(
         file = shelf.find(value)
         own = file.parent == shelf.user_folder
         return OwnModel(setting.name, value, file, shelf.family) if own else None
-    if isinstance(value, str) and not setting.names_a_file(value):
+    if not (named := _file(setting, value, slide)):
         return None
-    try:
-        file = value if isinstance(value, Path) else beside(slide.folder, value)
-    except InputError:
-        return None  # The scene itself says so.
-    if not os.path.isfile(file):  # noqa: PTH113 (never raises)
-        return None
+    file = named
     # Told by what it holds, so that neither data nor a model's reference is ever taken for one.
     family = family_of(file) or (shelf.family if shelf and file.suffix == ".pt" else None)
     known = (shelf, *(training.shelf for training in _trainings(catalog)))
@@ -113,7 +144,7 @@ def _own_model(
         return None
     # The menu's folder may lie inside the lesson's, as it does in a home folder.
     on_shelf = file.parent == Shelf(family).user_folder != folder
-    travels = folder.resolve() in (file.parent.resolve() / file.name).parents and not on_shelf
+    travels = _lies_in(folder, file) and not on_shelf
     return None if travels else OwnModel(setting.name, value, file, family)
 
 

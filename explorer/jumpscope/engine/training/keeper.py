@@ -4,6 +4,7 @@ import threading
 import time
 import uuid
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -114,6 +115,8 @@ class Keeper:
             entry.folder.mkdir(parents=True)
             entry.claim()
             self._entry = entry
+        for file in chain(*files_of(experiment).values()):
+            entry.keep_copy(file)
         settings = experiment.params.model_dump(mode="json") | files_of(experiment).located()
         if isinstance(out := settings.get("out"), str):
             settings["out"] = str(user_path(out).absolute())

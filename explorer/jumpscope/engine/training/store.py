@@ -1,14 +1,17 @@
 """Unsaved training in the user's data folder: a folder for each run. No torch.
 
-A run's folder holds a checkpoint, a note that names it, and a lock that its process holds.
+A run's folder holds a checkpoint, a note that names it, a lock that its process holds, and copies
+of its small data files.
 """
 
+import atexit
 import shutil
+import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,7 +22,7 @@ from pydantic import BaseModel
 from jumpscope.engine.catalog import Catalog
 from jumpscope.engine.recipe import Recipe
 from jumpscope.engine.settings import validate
-from jumpscope.kit.data_files import SEPARATOR
+from jumpscope.kit.data_files import ALWAYS_HELD, SEPARATOR, DataFile
 from jumpscope.kit.files import write_atomically
 
 NOTE = "note.json"
@@ -77,6 +80,15 @@ class Entry:
         except (OSError, ValueError):
             return None
 
+    def copy_of(self, file: DataFile) -> Path:
+        return self.folder / "data" / str(file.digest)
+
+    def keep_copy(self, file: DataFile) -> None:
+        copy = self.copy_of(file)
+        if file.content is not None and len(file.content) <= ALWAYS_HELD and not copy.exists():
+            copy.parent.mkdir(exist_ok=True)
+            write_atomically(copy, file.content)
+
     def commit(self, note: Note) -> None:
         """Make the note's checkpoint the present one. A kill at any moment leaves a whole pair."""
         write_atomically(self.folder / NOTE, note.model_dump_json().encode())
@@ -106,6 +118,26 @@ class KeptRun:
         when = time.strftime("%d %b, %H:%M", time.localtime(self.time)).lstrip("0")
         return f"{subject}, at step {note.step:,} of {note.steps:,} ({when})"
 
+    def with_its_data(self, look_for: Callable[[DataFile], Path]) -> "KeptRun":
+        """Naming a copy of each file that has changed or gone: its own, or else one looked for."""
+        settings = dict(self.note.settings)
+        for name, digests in self.note.identity.settings.items():
+            if isinstance(digests, list) and isinstance(given := settings.get(name), str):
+                paths = given.split(SEPARATOR) if len(digests) > 1 else [given]
+                files = map(DataFile, map(Path, paths), digests)
+                found = (self._copy(f) or look_for(f) if f.has_changed else f.path for f in files)
+                settings[name] = SEPARATOR.join(map(str, found))
+        return replace(self, note=self.note.model_copy(update={"settings": settings}))
+
+    def _copy(self, file: DataFile) -> Path | None:
+        """Under the file's name, and outside the run's folder, which goes when it is saved."""
+        kept = replace(file, path=Entry(self.name).copy_of(file))
+        if kept.has_changed:
+            return None
+        passing = tempfile.mkdtemp()
+        atexit.register(shutil.rmtree, passing, ignore_errors=True)
+        return shutil.copyfile(kept.path, Path(passing, file.path.name))
+
     def recipe(self, catalog: Catalog) -> Recipe:
         run = self.note.identity
         params = validate(catalog.experiment(run.experiment), self.note.settings, catalog)
@@ -128,7 +160,7 @@ def _unclaimed() -> Iterator[KeptRun]:
         try:
             with suppress(OSError):
                 if note := entry.note():
-                    size = sum(file.stat().st_size for file in path.iterdir())
+                    size = sum(file.stat().st_size for file in path.rglob("*"))
                     yield KeptRun(path.name, note, size, (path / NOTE).stat().st_mtime)
                 elif not (path / NOTE).exists() and _age(path) > DEBRIS_SECONDS:
                     entry.remove()  # Its process was killed in the first write.

@@ -102,3 +102,18 @@ def test_an_ambiguous_table_offers_its_columns(explorer, tmp_path, letters, sett
     assert list(options) == ["before", "after"]
     explorer.click(options["after"])
     assert (explorer.error(setting), explorer.player.shots[0].failure) == ("", None)
+
+
+def test_a_question_is_scrolled_into_view_and_the_old_panels_fade(explorer, tmp_path):
+    choose = random.Random(0).choices
+    rows = (f"{''.join(choose('ACGT', k=10))},{n}.5\n" for n in range(50))
+    (path := tmp_path / "kd.csv").write_text("sequence,Kd (nM)\n" + "".join(rows))
+    explorer.window.resize(1280, 720)
+    explorer.drop(path)
+    field, stage = explorer.form.fields["direction"], explorer.stage
+    assert field.control.menu.currentText() == "auto"
+    explorer.wait_until(lambda: not field.options["above"].visibleRegion().isEmpty())
+    assert stage.veil.isVisible()
+    assert stage.veil.geometry() == stage.board.geometry()
+    explorer.click(field.options["below"])
+    assert (explorer.problems, stage.veil.isVisible()) == ([], False)

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QWidget
 
 from jumpscope.engine.failure import Failure
 from jumpscope.engine.names import differing
 from jumpscope.engine.settings import Setting
 from jumpscope.gui.controls import EDITORS, control_for
 from jumpscope.gui.controls.base import Control
+from jumpscope.gui.controls.choices import ChoiceControl
 from jumpscope.gui.editor import Editor
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.whatif import WhatIf
@@ -26,9 +27,12 @@ from jumpscope.gui.widgets import (
     row,
     show_text,
 )
+from jumpscope.kit.tables import NOTHING
 
 DEFAULTS = "Defaults"
 MOST_OPTIONS = 8
+LAYOUT_MILLISECONDS = 60
+"""By when a form that has grown has been laid out."""
 
 
 class Field(QWidget):
@@ -47,20 +51,33 @@ class Field(QWidget):
         self.options: dict[str, QPushButton] = {}
         self._column = column(line, self.error, gap=theme.px(3))
         self.setLayout(self._column)
+        policy = self.compare.sizePolicy()
+        policy.setRetainSizeWhenHidden(compares and isinstance(control, ChoiceControl))
+        self.compare.setSizePolicy(policy)
         self.compare.setVisible(compares and control.setting.comparable)
         self.error.hide()
 
     def show_failure(self, failure: Failure | None) -> None:
+        if failure and failure.summary != self.error.text():
+            QTimer.singleShot(LAYOUT_MILLISECONDS, self, self._scroll_into_view)
         show_text(self.error, failure.summary if failure else "")
         options = failure.options[:MOST_OPTIONS] if failure else ()
         if options != tuple(self.options):
             for old in self.options.values():
                 discard(old)
-            self.options = {text: button(text, tip=f"Use {text}") for text in options}
+            words = {NOTHING: f"No {self.control.setting.label.lower()}"}
+            self.options = {o: button(words.get(o, o), tip=f"Use {o}") for o in options}
             for text, option in self.options.items():
                 option.setMinimumWidth(1)
                 option.clicked.connect(partial(self.control.changed.emit, text))
                 self._column.addWidget(option)
+
+    def _scroll_into_view(self) -> None:
+        around = self.parentWidget()
+        while around is not None and not isinstance(around, QScrollArea):
+            around = around.parentWidget()
+        if around is not None:
+            around.ensureWidgetVisible(self, 0, self.control.theme.px(8))
 
 
 class Form(QWidget):

@@ -13,6 +13,7 @@ from jumpscope.gui.editor import Editor
 from jumpscope.gui.inspector import Inspector
 from jumpscope.gui.theme import Theme
 from jumpscope.gui.training_bar import TrainingBar
+from jumpscope.gui.veil import Veil
 from jumpscope.gui.views.formula import FormulaWidget
 from jumpscope.gui.whatif import WhatIf
 from jumpscope.gui.widgets import button, change_role, column, label, row, show_text
@@ -63,6 +64,7 @@ class Stage(QWidget):
         self._column.setStretchFactor(self.traceback, 1)
         self._column.setContentsMargins(theme.margins(16, 8, 16, 8))
         self.setLayout(self._column)
+        self.veil = Veil(self.board)
         for widget in (self.note, self.formula, *occasional):
             widget.hide()
         self.training.setVisible(editor.player.training)

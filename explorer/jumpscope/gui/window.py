@@ -300,6 +300,8 @@ class Window(QMainWindow):
         notices = self.player.frame.sheet.notices if self.player.frame else ()
         if self.stage is not None:
             self.stage.warn((*self.plugins.reloader.notices, *notices), None if placed else failure)
+            undrawn = not (self.player.frame and self.player.frame.sheet.panels)
+            self.stage.veil.setVisible(failure is not None and (undrawn or bool(self.editor.draft)))
 
     def announce(self, news: str, bad: bool = False) -> None:
         if self.stage is not None:

@@ -40,9 +40,9 @@ def step(energy: Energy, bits: Tensor, beta: float, draws: Draws, index: int) ->
     i, j, couplings = source[once], target[once], graph.couplings[once]
     spins = 1 - 2 * bits
     chance = -torch.expm1(2 * beta * (couplings * spins[:, i] * spins[:, j]).clamp(max=0))
-    roots = clusters(draws.uniform("bind", index, *chance.shape) < chance, i, j, energy.bits)
+    roots = clusters(draws.accept("bind", index, chance), i, j, energy.bits)
     in_field = torch.zeros_like(spins).scatter_add(1, roots, graph.fields * spins)
-    flips = draws.uniform("flip", index, *bits.shape) < torch.sigmoid(2 * beta * in_field)
+    flips = draws.accept("flip", index, torch.sigmoid(2 * beta * in_field))
     return (1 - bits).where(flips.gather(1, roots), bits)
 
 

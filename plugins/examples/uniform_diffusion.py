@@ -17,7 +17,6 @@ import torch
 from torch import Tensor
 
 from jumpscope import api
-from jumpscope.kit.draws import pick
 from jumpscope.kit.laws import require_rate_matrix
 
 JUMPSCOPE_API = 1
@@ -70,8 +69,7 @@ class UniformDiffusion(api.Experiment[Settings, Trail]):
         return jumps - jumps.sum(1).diag()
 
     def start(self) -> Trail:
-        uniform = self.draws.uniform("start", 0, self.params.samples)
-        return (pick(self.law(START).repeat(len(uniform), 1), uniform),)
+        return (self.draws.choose("start", 0, self.law(START).repeat(self.params.samples, 1)),)
 
     def step(self, state: Trail, index: int) -> Trail:
         before, after = self.times[index : index + 2]
@@ -80,8 +78,8 @@ class UniformDiffusion(api.Experiment[Settings, Trail]):
         exits = rates.sum(-1, keepdim=True)
         staying = torch.exp(-(before - after) * exits)
         chances = staying.where(self.stays, (1 - staying) * rates / exits)
-        uniform = self.draws.uniform("jump", index, self.params.samples, LENGTH)
-        return (*state, (pick(chances[state[-1]], uniform) * self.places).sum(1))
+        letters = self.draws.choose("jump", index, chances[state[-1]])
+        return (*state, (letters * self.places).sum(1))
 
     def samples(self, state: Trail) -> list[str]:
         return [STRINGS[index] for index in state[-1].tolist()]

@@ -31,7 +31,7 @@ def step(energy, bits, beta, draws, index):
 def jumpscope_choices():
     return [Choice("ebm.sampler", "my_gwg", step)]
 """
-DRAW = 'self.draws.uniform("flip", index, *bits.shape)'
+DRAW = 'self.draws.accept("flip", index, chance)'
 
 
 def first_flaw(path):
@@ -43,12 +43,12 @@ def line_of(path, text):
     return f"{path.name}, line {next(n for n, line in enumerate(lines, 1) if text in line)}"
 
 
-@pytest.mark.parametrize("target", ["dna", "ebm", "text", EXAMPLES])
+@pytest.mark.parametrize("target", ["diffusion", "dna", "ebm", "text", EXAMPLES])
 def test_every_built_in_and_example_passes(jumpscope_app, target):
     verdicts = list(check([target]))
     assert [v for v in verdicts if v.outcome == "failed"] == []
     assert {v.subject for v in verdicts if v.outcome == "skipped"} <= {"ebm.energy=file"}
-    assert len({v.subject for v in verdicts}) >= 3
+    assert len({v.subject for v in verdicts}) >= 2
 
 
 def test_gwg_passes_only_with_its_reverse_proposal(jumpscope_app, folder, edit, command):
@@ -65,9 +65,9 @@ def test_gwg_passes_only_with_its_reverse_proposal(jumpscope_app, folder, edit, 
 @pytest.mark.parametrize(
     ("old", "mistake", "words"),
     [
-        (DRAW, "torch.rand(bits.shape, device=self.device)", "draws from torch's global generator"),
+        (DRAW, "torch.rand_like(chance) < chance", "draws from torch's global generator"),
         ("dtype=torch.bool, device=self.device", "dtype=torch.bool ", "makes a tensor without"),
-        (DRAW, f"{DRAW} * 0 / self.params.flip", "makes a NaN"),
+        (DRAW, "chance * 0 / self.params.flip > 1", "makes a NaN"),
     ],
 )
 def test_a_mistake_is_traced_to_its_line(jumpscope_app, new, edit, old, mistake, words):
@@ -84,7 +84,7 @@ def test_a_mistake_is_traced_to_its_line(jumpscope_app, new, edit, old, mistake,
         (None, "self.steps = 30", "pass", "must set self.steps"),
         (None, "(1 - 2 * p)", "(1 - 2 * p) + 0 / self.params.flip", "With flip=0: ZeroDivision"),
         (None, "def step(", "def step(:", "SyntaxError"),
-        ("ebm.sampler", "index, n, chains", "index, n - 1, chains", "from 0000 to 0001"),
+        ("ebm.sampler", "(chains, n)", "(chains, n - 1)", "from 0000 to 0001"),
         ("ebm.energy", "roll(1, 1)", "roll(1)", "depends on the others in its batch"),
         ("text.order", "probabilities.square().sum(-1)", "positions.neg_()", "wrong places"),
         ("text.order", "square()", "log().mul(0)", "Some scores are NaN"),
@@ -117,4 +117,4 @@ def test_a_lesson_is_checked_and_an_unknown_name_refused(folder, command):
     status, said = command("check", "talk.toml")
     assert (status, "there is no panel 'Absent'" in said) == (1, True)
     status, said = command("check", "nothing")
-    assert (status, "the plugins are dna" in said) == (2, True)
+    assert (status, "the plugins are diffusion, dna" in said) == (2, True)

@@ -17,7 +17,7 @@ def test_a_file_loads_from_the_users_folder_or_when_named_and_never_unasked(new,
     report = jumpscope.run("my.flips", plugin=path, samples=20_000).report
     assert report["ones"] == pytest.approx((1 - 0.9**30) / 2, abs=0.005)
     assert command("new", "other", "--into", sources.user_folder())[0] == 0
-    assert list(installed().plugins)[3:] == ["other"]
+    assert list(installed().plugins)[4:] == ["other"]
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,13 @@ def test_the_tutorial_from_first_file_to_installed_package(
     assert explorer.stage.title.text() == "Pólya's urn"
 
 
+def test_the_model_and_the_sampler_of_the_diffusion_page_pass_their_checks(folder, check_plugin):
+    blocks = re.findall(r"```python\n(.*?)```", (DOCS / "diffusion.md").read_text("utf-8"), re.S)
+    for text in blocks:
+        (folder / text.split()[1]).write_text(text, "utf-8")
+    assert check_plugin(folder / "palindromes.py", folder / "coin.py") == []
+
+
 def run_tests(path, request):
     """In this test's own fixtures, which saves importing torch again."""
     tests = [test for name, test in runpy.run_path(str(path)).items() if name.startswith("test_")]

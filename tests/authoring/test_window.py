@@ -66,7 +66,7 @@ def test_an_error_names_its_line_and_the_last_good_version_goes_on(open_window, 
     explorer.open("my.flips")
     for old, new, kind in (("^ flips", "^ flips)", "Syntax"), ("^ flips)", "^ flops", "Name")):
         save(explorer, flips, old, new)
-        assert re.search(rf"{kind}Error.*\(flips.py, line 29\)", explorer.stage.notice.text())
+        assert re.search(rf"{kind}Error.*\(flips.py, line 30\)", explorer.stage.notice.text())
         explorer.seek(explorer.step + 3)
         assert (explorer.problems, heights(explorer)[0] < 1) == ([], True)
     save(explorer, flips, "^ flops", "^ flips")

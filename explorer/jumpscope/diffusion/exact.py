@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from jumpscope.api import InputError
 from jumpscope.diffusion.networks import Denoiser, Floats, Target, Tokens
-from jumpscope.kit.arrays import distinct_rows
+from jumpscope.kit.arrays import distinct_rows, row_numbers
 
 PAIRS_AT_ONCE, MOST_CELLS = 2**24, 2**27
 
@@ -134,10 +134,15 @@ class Exact(Denoiser):
         self.log_labelled = self._log_labelled
 
     def log_denoiser(self, tokens: Tensor) -> Tensor:
+        return self.logits(tokens)
+
+    def logits(self, tokens: Tensor, holes: Tensor | None = None) -> Tensor:
         here, after = self._mass(tokens, None)
         if (lost := here == 0).any():
             here, after = here + lost, after.copy()
             after[lost] = self._law.astray(tokens.numpy(force=True)[lost])
+        if holes is not None:
+            after = after[row_numbers(after), holes.numpy(force=True)]
         return _log_quotient(after, here[:, None, None], tokens)
 
     def _log_labelled(self, tokens: Tensor) -> Tensor:

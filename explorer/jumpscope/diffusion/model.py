@@ -49,9 +49,11 @@ class Model:
 
     def probabilities(self, tokens: Tensor) -> Tensor:
         """The guided chance of each token at each mask. Any other position keeps its own token."""
-        chances = self.rates(tokens).guided.softmax(2)
-        own = tokens[..., None] == torch.arange(self.size, device=tokens.device)
-        return chances.where((tokens == self.mask)[..., None], own)
+        holes = self.holes(tokens)
+        own = self._zeros(tokens).scatter_(2, tokens.clamp(max=self.size - 1)[..., None], 1.0)
+        is_open = (tokens.gather(1, holes) == self.mask)[..., None]
+        chances = self.logits(tokens, holes).softmax(2).where(is_open, at(own, holes))
+        return own.scatter_(1, holes[..., None].expand_as(chances), chances)
 
     def holes(self, tokens: Tensor) -> Tensor:
         """Each row's masked positions from the left [B, K]. Rows with fewer end in known ones."""
@@ -80,12 +82,13 @@ class Model:
         if isinstance(known := self._answers.get(Rates), Rates):
             return known
         sampling, guided = self._sampling, (log_d := self.log_denoiser(tokens))
-        ratio = sampling.rule(self, tokens, log_d) if sampling.guided else torch.zeros_like(log_d)
+        ratio = sampling.rule(self, tokens, log_d) if sampling.guided else log_d.new_zeros(())
         if sampling.guided and sampling.gamma:
             guided = (log_d + sampling.gamma * ratio).nan_to_num(-math.inf, neginf=-math.inf)
             # Where h is 0 the target is out of reach, and the sample goes on unguided.
             guided = guided.where(guided.amax(2, keepdim=True) > -math.inf, log_d)
-        found = Rates(log_d, ratio, guided.where((tokens == self.mask)[..., None], -math.inf))
+        guided = guided.where((tokens == self.mask)[..., None], -math.inf)
+        found = Rates(log_d, ratio.expand_as(log_d), guided)
         self._batch(tokens)
         self._answers[Rates] = found
         return found

@@ -107,7 +107,7 @@ COMPARISONS: dict[str, list[dict[str, Any]]] = {
     ],
     "Fewer steps": [{"steps": steps} for steps in (None, 4, 2, 1)],
     MENDING: [
-        _grammar("agreement", sampler="remask", networks="true", steps=16, eta=eta)
+        _grammar("agreement", sampler="remask", networks="true", steps=16, eta=eta, samples=512)
         for eta in (0, 0.1, 0.3)
     ],
     "Temperatures": [

@@ -10,7 +10,6 @@ from torch import Tensor
 
 from jumpscope.api import Experiment, Selection, Shown
 from jumpscope.kit.arrays import to_host
-from jumpscope.kit.draws import pick
 from jumpscope_dna.alphabet import BASES
 from jumpscope_dna.rates.journey import STEPS, Journey
 from jumpscope_dna.rates.panels import Moment, show
@@ -50,7 +49,7 @@ class Rates(Experiment[RatesParams, Walkers]):
 
     def _drawn(self, past: Walkers | None, laws: Tensor, step: int) -> Walkers:
         """`past` with one more step, in which each path draws its base from `laws` [paths, 4]."""
-        bases = pick(laws, self.draws.uniform("jump", step, self.params.paths))
+        bases = self.draws.choose("jump", step, laws, names=BASES)
         counts = (bases[:, None] == torch.arange(STATES, device=self.device)).sum(0)
         shares, trails = (past.shares, past.trails) if past else ((), ())
         trail = bases[:PATHS_DRAWN].clone()  # A view would keep every path's base in memory.

@@ -103,7 +103,8 @@ def test_remasking_reveals_enough_to_keep_to_its_schedule():
     state = replace(sampling.start(), tokens=torch.tensor([[1, 3]]), past=(None,) * 5)
     with DRAWS.handled(recorder := Recorder()):
         sampling.step(state, DRAWS)
-    assert recorder.decisions[0].weights[0, :, 0].tolist() == pytest.approx([0.1, 0.3])
+    hide, reveal = (each.weights[0, :, 0].tolist() for each in recorder.decisions[:2])
+    assert hide + reveal == pytest.approx([0.1, 0, 0, 0.3])
 
 
 def test_the_ready_made_comparison_shows_remasking_mend():

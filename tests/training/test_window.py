@@ -107,16 +107,25 @@ def test_data_too_large_to_copy_is_looked_for(interrupted, open_window, load, mo
     assert (driver.player.experiment.taken[0], driver.problems) == (8, [])
 
 
-def test_a_run_that_cannot_go_on_stays_chosen(interrupted, plugin, open_window, load, monkeypatch):
+def test_a_run_goes_on_after_its_plugin_is_updated(interrupted, plugin, open_window, load):
+    interrupted()
+    plugin.write_text(plugin.read_text() + "\nCHANGED = True\n")
+    driver = open_window(load)
+    driver.click(driver.window.kept.go_on)
+    driver.wait_until(lambda: driver.player.at_end)
+    assert (driver.player.experiment.taken[0], driver.problems) == (8, [])
+
+
+def test_a_run_that_cannot_go_on_stays_chosen(interrupted, open_window, load, monkeypatch):
     interrupted()
     interrupted(data="ones")
-    plugin.write_text(plugin.read_text() + "\nCHANGED = True\n")
+    monkeypatch.setattr("jumpscope.engine.training.keeper._difference", lambda *_: "its data")
     driver = open_window(load)
     bar, asked = driver.window.kept, []
     bar.menu.setCurrentIndex(1)
     chosen = bar.menu.currentText()
     driver.click(bar.go_on)
-    assert driver.problems == ["The kept training cannot go on, since its plugin has changed."]
+    assert driver.problems == ["The kept training cannot go on, since its data has changed."]
     assert not driver.player.playing
     bar.refresh()
     monkeypatch.setattr(QMessageBox, "question", lambda *a: asked.append(a[2]) or Button.Discard)

@@ -42,10 +42,9 @@ def _rate_terms(focus: Focus) -> list[Term]:
     plain, ratio, guided = (float(table[cell]) for table in focus.beliefs.rates(turn.before))
     chance = "the denoiser's probability of this token"
     if sampling.function in BY_RATES:
+        rate = "R^h(x, y)" if sampling.guided else "R(x, y)"
         terms = [
-            Term(
-                "R^h(x, y)", f"{guided / turn.time:.3g}", "The guided rate of this reveal.", RATES
-            ),
+            Term(rate, f"{guided / turn.time:.3g}", "The rate of this reveal.", RATES),
             Term("=", "="),
             Term(
                 r"\frac{d(a \mid x)}{t}",
@@ -121,10 +120,15 @@ def interpret(
     # Why a token was written is which token was drawn; why it was not, or was taken back, a test.
     drawn = [n for n, kind in enumerate(kinds) if kind in ("reveal", "tokens", "token")]
     tests = [n for n, each in enumerate(decisions) if each.accepts]
-    if turn.after[position] == size:
-        tests.sort(
-            key=lambda n: bool(decisions[n].outcome[cells[n]] == YES) != turn.changed[position]
+
+    def unfitting(n: int) -> tuple[bool, bool]:
+        said_yes, chance = (
+            decisions[n].outcome[cells[n]] == YES,
+            decisions[n].weights[cells[n]][YES],
         )
+        return bool(said_yes) != turn.changed[position], not chance
+
+    tests.sort(key=unfitting)
     number = selection.get(DECISION, -1)
     if not 0 <= number < len(decisions):
         number = [*(tests if turn.after[position] == size else ()), *drawn, 0][0]
@@ -184,7 +188,8 @@ def _with_terms(found: Explanation, focus: Focus, drawn: int) -> Explanation:
         note = "Each mask decides alone, blind to the others that go in the same step."
     else:
         chance, meaning = found.probabilities[found.taken], "The exit rate: all rates added up."
-        last = [Term(r"\div", "÷"), Term(r"\Sigma R^h", f"{rates.nansum():.3g}", meaning, RATES)]
+        total = r"\Sigma R^h" if focus.sampling.guided else r"\Sigma R"
+        last = [Term(r"\div", "÷"), Term(total, f"{rates.nansum():.3g}", meaning, RATES)]
         note = "Every token at every mask races, and wins in proportion to its rate."
     first = Term("P(y)", f"{chance:.3g}", f"The chance of {name} here in this step.")
     return replace(found, formula=Formula([first, *_rate_terms(focus)[1:], *last], note + forced))

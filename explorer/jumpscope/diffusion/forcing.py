@@ -19,9 +19,9 @@ def kind_of(decision: Decision, tokens: Tensor, size: int) -> Kind | None:
     """What a choice is among, going by its shape."""
     (count, length), shape = tokens.shape, decision.weights.shape
     places = length if decision.at is None else decision.at.shape[1]
-    kinds: dict[tuple[int, ...], Kind] = {
+    kinds: dict[tuple[int, ...], Kind | None] = {
         (count, length): "position",
-        (count, size): "token",
+        (count, size): None if size == length else "token",
         (count, length * size): "reveal",
         (count, places, size): "tokens",
         (count, places, size + 1): "tokens",

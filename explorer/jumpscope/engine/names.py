@@ -21,7 +21,7 @@ def differing(recipes: Sequence[Recipe]) -> list[str]:
 
 
 def _phrase(setting: Setting, value: Any, rivals: Sequence[Any]) -> str:
-    if setting.kind == "switch":
+    if setting.kind == "switch" and value is not None:
         return f"{setting.label} {'on' if value else 'off'}"
     text = setting.control.unset if value is None else spell(value)
     if setting.control.file:

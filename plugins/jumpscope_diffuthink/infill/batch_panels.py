@@ -30,9 +30,10 @@ def _labels(fills: list[Fill], bars: int) -> list[str]:
 
 
 def gap_of(focus: Focus) -> list[int]:
-    """The run of holes that the followed one is in."""
+    """The run of holes that the followed one is in. A sampler without an order hops too much."""
+    follows = focus.pinned is not None or "order" in focus.sampling.settings
     runs = np.split(focus.holes, np.flatnonzero(np.diff(focus.holes) > 1) + 1)
-    return next(list(run.tolist()) for run in runs if focus.position in run)
+    return next(list(run.tolist()) for run in runs if not follows or focus.position in run)
 
 
 def gap_tally(focus: Focus, posterior: FiniteLaw | None) -> Plot:

@@ -35,7 +35,7 @@ def read_problem(
     """A cut is always maximised; anything else as the user says, or else the file. On the CPU."""
     text, origin = read_content(path, "path", sheet, lambda head: resembles_problem(head[:HEAD]))
     name, head = Path(path).name, text[:HEAD]
-    if foreign := foreign_format(head):
+    if foreign := "an adjacency list" if ".adjlist" in name else foreign_format(head):
         advice = "save it as lines of 'i j weight', or as a matrix"
         raise InputError(f"{name} is {foreign}, which is not read; {advice}", "path")
     with naming(name):

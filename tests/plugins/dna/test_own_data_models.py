@@ -108,7 +108,7 @@ def test_a_model_samples_without_its_reference(trained, tmp_path, sampler):
     assert alone.report["predictor_hit_rate"] == trained.report["predictor_hit_rate"]
     assert not any(name.startswith(("exact_", "data_")) for name in alone.report)
     shown = list(alone.experiment.show(alone.state, {}))
-    assert "sites.reference is not beside it" in shown[0].text
+    assert "sites.reference is not beside it" in shown[1].text
     views = [p.view() if callable(p.view) else p.view for p in shown if isinstance(p, Panel)]
     assert all(list(view.stages()) for view in views if isinstance(view, Work))
 

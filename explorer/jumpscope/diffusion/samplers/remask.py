@@ -1,10 +1,11 @@
-import torch
 from torch import Tensor
 
 from jumpscope.api import param
 from jumpscope.diffusion.model import Model
 from jumpscope.diffusion.state import State, timetable
 from jumpscope.kit.draws import Draws
+
+REVEAL = r"\frac{\alpha_s - (1 - \sigma) \alpha_t}{1 - \alpha_t}"
 
 
 @timetable(steps=32)
@@ -16,7 +17,12 @@ def remask(
     *,
     steps: int,
     eta: float = param(
-        0.2, "The chance that a token is masked again in a step.", low=0, high=1, live=True
+        0.2,
+        "A token's chance of being masked again.",
+        low=0,
+        high=1,
+        label="Remasking η",
+        live=True,
     ),
 ) -> Tensor:
     """ReMDM (Wang et al., 2025): a token may be masked again, and so a mistake may be mended.
@@ -28,8 +34,8 @@ def remask(
     """
     now, then = min(index, steps - 1) / steps, min((index + 1) / steps, 1)  # α_t, α_s
     sigma = min(eta, (1 - then) / now) if now else 0.0
-    masked = state.tokens == model.mask
-    chance = torch.where(masked, (then - (1 - sigma) * now) / (1 - now), sigma * model.free)
-    changes = draws.accept("change", index, chance)
+    chance, masked = (then - (1 - sigma) * now) / (1 - now), state.tokens == model.mask
+    hide = draws.accept("remask", index, sigma * (model.free & ~masked), equation=r"\sigma")
+    reveal = draws.accept("reveal", index, chance * masked, equation=REVEAL)
     guesses = draws.choose("guess", index, model.probabilities(state.tokens))
-    return guesses.where(masked, model.mask).where(changes, state.tokens)
+    return guesses.where(reveal, state.tokens).masked_fill(hide, model.mask)

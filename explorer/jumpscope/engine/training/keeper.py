@@ -166,7 +166,7 @@ def learns_alike(one: Any, other: Any) -> bool:
 
 
 def _difference(kept: Identity, present: Identity) -> str:
-    if kept.code != present.code:
-        return "its plugin"
+    """Other code is none: whoever asks to go on after an update would lose the weights."""
+    kept = kept.model_copy(update={"code": present.code})
     names = (n for n, value in present.settings.items() if kept.settings.get(n) != value)
     return next((f"its {name}" for name in names), "" if kept == present else "its seed or device")

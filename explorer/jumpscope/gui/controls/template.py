@@ -60,7 +60,8 @@ class TemplateControl(TypedControl):
         for template, example in zip(self._known, setting.control.examples, strict=False):
             if template != setting.default:
                 self.examples.addItem(example, template)
-        self.examples.setEnabled(bool(self.examples.count()))
+        if not self.examples.count():
+            self.examples.hide()
         self.examples.activated.connect(self._load_example)
 
         tools = self.box, label("Noise", "muted"), self.noise, self.shuffle, self.examples

@@ -22,6 +22,13 @@ LASTING = {"tqdm_monitor", "QTipLabel"}
 """A thread and a widget that libraries make once, and keep."""
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    """Before any fixture, since `qtbot` would start Qt ahead of ours."""
+    if "jumpscope_app" in getattr(item, "fixturenames", ()):
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
 @pytest.fixture
 def jumpscope_home(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
     """An empty folder in place of the user's settings, models and plugins."""

@@ -37,6 +37,16 @@ def jumpscope_choices():
     samplers = [Choice("diffusion.sampler", each.__name__, each) for each in (restless, lazy)]
     return samplers + [Choice("dna.guidance", name, rule) for name, rule in rules.items()]
 """
+MISTAKEN = """
+from jumpscope.api import Choice, hookimpl, param
+
+def sampler(model, state, draws, index{own}):
+    return {body}
+
+@hookimpl
+def jumpscope_choices():
+    return [Choice("diffusion.sampler", "mistaken", sampler)]
+"""
 NETWORK = """
 import torch
 
@@ -107,14 +117,13 @@ def test_a_samplers_own_setting_shows_while_it_is_chosen(samplers):
 def test_a_sampler_that_masks_again_spares_the_template_and_is_explained(samplers, open_plugin):
     explorer = open_plugin(samplers)
     settings = {"sampler": "restless", "steps": 6, "template": "CAG~~~~~~", "samples": 4}
-    explorer.open("dna.guidance", eta=0.5, **settings)
+    explorer.open("dna.guidance", **settings)
     explorer.seek(6)
     order = explorer.view("Reveal order")
     holes = order.inks == Ink.HOLE
     assert holes.shape == (7, 6)
     assert (holes[2:] & ~holes[1:-1]).any()
     step, column = (int(each[0]) for each in (holes[2:] & ~holes[1:-1]).nonzero())
-    explorer.seek(step + 2)
     explorer.click_at("Reveal order", column, step + 2)
     explorer.wait_until(lambda: explorer.player.frame.sheet.inspection)
     why = explorer.player.frame.sheet.inspection.explanation
@@ -168,7 +177,7 @@ def test_weights_that_are_never_loaded_fail_check(model, check_plugin):
 def test_a_change_to_the_neighbour_reloads_the_plugin(model):
     jumpscope.run("my.weather", plugin=model, samples=1)
     model.with_name("network.py").write_text(NETWORK.replace("self.places)", "self.places)[0]"))
-    with pytest.raises(InputError, match=r"logits of shape \[1, 5, 2\], \[B, L, V\]; got \[5, 2\]"):
+    with pytest.raises(AssertionError, match=r"shape \[1, 5, 2\], \[B, L, V\]; got \[5, 2\]"):
         jumpscope.run("my.weather", plugin=model, samples=1)
 
 
@@ -209,3 +218,24 @@ def test_sudokus_data_gives_the_exact_answer():
 def test_bad_settings_are_named(settings, cause):
     with pytest.raises(InputError, match=cause):
         jumpscope.run("example.sudoku", plugin=SUDOKU, **settings)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("state.tokens[:, 1:]", "or a State; got [8, 8]"),
+        ("state.tokens + 1", "tokens from 0 to 4; got 5"),
+        ("state.tokens.zero_()", "clone it first"),
+        ("draws.choose('a', index, model.log_denoiser(state.tokens))", "logits.softmax"),
+        ("draws.accept('a', index, 0.5)", "accept takes a tensor"),
+    ],
+)
+def test_check_fails_a_mistaken_sampler(tmp_path, check_plugin, body, words):
+    (path := tmp_path / "mistaken.py").write_text(MISTAKEN.format(body=body, own=""))
+    assert words in " ".join(check_plugin(path))
+
+
+def test_a_sampler_may_not_take_over_a_setting_of_the_experiment(tmp_path, check_plugin):
+    source = MISTAKEN.format(body="state.tokens * 0", own=", gamma=param(0.1, 'Mine.')")
+    (path := tmp_path / "mistaken.py").write_text(source)
+    assert "already has a setting gamma" in " ".join(check_plugin(path))

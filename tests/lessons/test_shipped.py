@@ -16,6 +16,7 @@ from jumpscope.engine.catalog import installed
 from jumpscope.engine.lessons import read_lesson, shipped_lessons
 from jumpscope.engine.lessons.checking import faults_of
 from jumpscope.engine.studio import Studio
+from jumpscope.kit.decisions import Recorder
 
 LESSONS = {name: read_lesson(path) for name, path in shipped_lessons().items()}
 SLIDES = {slide.title: slide for lesson in LESSONS.values() for slide in lesson.slides}
@@ -136,12 +137,18 @@ def _(slide):
     yield f"*é* takes {len('é'.encode())} bytes"
 
 
+def posterior(result):
+    weights = result.experiment.goal.weights
+    return sorted(weights / weights.sum())
+
+
 @about("Propose, rank, commit")
 def _(slide):
     experiment = run(slide).experiment
     before = experiment.advance(experiment.start(), 0, slide.step)
-    after = experiment.step(before, slide.step)
-    why = experiment.explain(before, after, slide.step, slide.scene(installed()).selection)
+    with experiment.draws.handled(made := Recorder()):
+        after = experiment.step(before, slide.step)
+    why = experiment.interpret(before, after, made.decisions, slide.scene(installed()).selection)
     assert why.probabilities[why.taken] == max(why.probabilities)
     yield "**Commit** the best"
 
@@ -167,7 +174,7 @@ def _(slide):
 @about("Ranking by the guess is biased")
 def _(slide):
     fair, ranked = run(slide, 0), run(slide, 1)
-    key, hat = sorted(fair.experiment.posterior.probabilities.tolist())
+    key, hat = posterior(fair)
     holes = slide.settings["template"].count("~")
     assert share(fair, "hat") == pytest.approx(hat, abs=0.04)
     assert share(ranked, "key") == pytest.approx(key**holes, abs=0.012)
@@ -178,7 +185,7 @@ def _(slide):
 @about("Temperature is a bias too")
 def _(slide):
     found, temperature = run(slide), slide.settings["temperature"]
-    key, hat = sorted(round(10 * p) for p in found.experiment.posterior.probabilities.tolist())
+    key, hat = (round(10 * p) for p in posterior(found))
     odds = hat ** (1 / temperature), key ** (1 / temperature)
     assert share(found, "hat") == pytest.approx(odds[0] / sum(odds), abs=0.03)
     yield from ("p^{1/T}", f"T = {temperature:g}", f"gets {odds[0] / sum(odds):.0%}")

@@ -4,6 +4,8 @@ from jumpscope.api.experiment import Selection
 
 DECISION, CELL, OUTCOME = "decision", "cell", "outcome"
 """The keys of a choice to impose. In a selection, the first says which one to inspect."""
+MOMENT = "moment"
+"""The step whose row was clicked, where one cell may change at several."""
 ROWS, PLACES = ("sample", "chain"), ("position", "site")
 """What a selection may call the first axis of a decision, and the second."""
 
@@ -18,7 +20,8 @@ def with_row(selection: Selection, row: int) -> Selection:
 
 
 def after_click(selection: Selection, picked: Selection) -> Selection:
-    """A click forgets which decision was inspected, and moves all the names of one sample."""
+    """A click forgets the decision and the moment, and moves all the names of one sample."""
     if selection == with_row(selection, row := selected_row(selection)):
         selection = with_row(selection, selected_row(picked, row))
-    return {name: value for name, value in selection.items() if name != DECISION} | dict(picked)
+    kept = {name: value for name, value in selection.items() if name not in (DECISION, MOMENT)}
+    return kept | dict(picked)

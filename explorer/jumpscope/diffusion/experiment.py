@@ -14,10 +14,12 @@ from jumpscope.api import (
     Experiment,
     Explanation,
     InputError,
+    Notice,
     Panel,
     Selection,
     Shown,
 )
+from jumpscope.api.selection import MOMENT
 from jumpscope.diffusion import equations, figures
 from jumpscope.diffusion.alphabet import Alphabet
 from jumpscope.diffusion.exact import Exact, FiniteLaw, Law
@@ -181,9 +183,9 @@ class SequenceExperiment(Experiment[P, State]):
         focus = self.focus(state, selection)
         if focus.pinned is None:
             return None
-        latest = max(
-            (n for n, t in enumerate(focus.turns) if t.changed[focus.pinned]), default=None
-        )
+        changes = [n for n, turn in enumerate(focus.turns) if turn.changed[focus.pinned]]
+        by_then = [n for n in changes if n < selection.get(MOMENT, focus.taken)] or changes[:1]
+        latest = max(by_then, default=None)
         # Resampling renumbers the particles, so only their last step is at hand.
         return focus.taken - 1 if latest is not None and state.parents is not None else latest
 
@@ -202,6 +204,8 @@ class SequenceExperiment(Experiment[P, State]):
             *self.panels(focus, selection),
         ]
         yield equations.header(focus)
+        if self.sampling.is_over(state) and (focus.batch == focus.mask).any():
+            yield Notice("The sampler left masks. Its last step must reveal them all.")
         yield from (item for item in shown if not isinstance(item, Panel))
         panels = {item.title: item for item in shown if isinstance(item, Panel)}
         first = [title for title in self.opened(focus) if title in panels]

@@ -12,4 +12,4 @@ def masked_loss(logits: Tensor, clean: Tensor, masked: Tensor) -> Tensor:
     """
     targets = clean.masked_fill(~masked, -1).flatten()
     losses = F.cross_entropy(logits.flatten(0, 1), targets, ignore_index=-1, reduction="none")
-    return (losses.view_as(clean).sum(1) / masked.sum(1)).mean()
+    return (losses.view_as(clean).sum(1) / masked.sum(1).clamp(min=1)).mean()

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import create_model
 from torch import Tensor
 
-from jumpscope.api import Context, InputError, Notice, Panel, Selection, Shown, Sweep, Table
+from jumpscope.api import Context, Flaw, InputError, Notice, Panel, Selection, Shown, Sweep, Table
 from jumpscope.diffusion.alphabet import Alphabet
 from jumpscope.diffusion.exact import FiniteLaw
 from jumpscope.diffusion.experiment import COST, SequenceExperiment
@@ -48,7 +48,7 @@ class MaskedDiffusion(SequenceExperiment[DiffusionParams]):
 
     def denoiser(self, tokens: Tensor) -> Tensor:
         """Logits [B, L, V] for `tokens` [B, L], in which the mask is V. Only the masks' count."""
-        raise InputError(f"{type(self).__name__} needs a denoiser, from tokens to logits")
+        raise Flaw(f"{type(self).__name__} needs a denoiser, from tokens to logits")
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -72,9 +72,9 @@ class MaskedDiffusion(SequenceExperiment[DiffusionParams]):
         super().__init__(params, context)
         names, length = tuple(getattr(self, "alphabet", ())), getattr(self, "length", None)
         if not (len(set(names)) == len(names) > 1 and all(n and isinstance(n, str) for n in names)):
-            raise InputError(f"{type(self).__name__}.alphabet must be two or more distinct strings")
+            raise Flaw(f"{type(self).__name__}.alphabet must be two or more distinct strings")
         if not (isinstance(length, int) and length > 0):
-            raise InputError(f"{type(self).__name__}.length must be a whole number from 1")
+            raise Flaw(f"{type(self).__name__}.length must be a whole number from 1")
         self.symbols = Alphabet(names)
         self.learned = OwnDenoiser(self.denoiser, len(names))
         if self.data is not None:
@@ -127,10 +127,14 @@ def _own_fields(params: type[DiffusionParams]) -> set[str]:
 @lru_cache(maxsize=8)
 def _law_of(data: tuple[str, ...], symbols: Alphabet, length: int) -> FiniteLaw:
     counts = Counter(data)
-    rows = [symbols.read(text if symbols.spaced else text.replace("~", "\\~")) for text in counts]
-    for text, row in zip(counts, rows, strict=True):
+    rows = []
+    for text in counts:
+        try:
+            rows.append(row := symbols.read(text if symbols.spaced else text.replace("~", "\\~")))
+        except InputError as error:
+            raise Flaw(f"data holds {text[:40]!r}, but {error}") from None
         if len(row) != length:
-            raise InputError(f"data holds {text[:40]!r}, of {len(row):,} tokens and not {length:,}")
+            raise Flaw(f"data holds {text[:40]!r}, of {len(row):,} tokens and not {length:,}")
     if not rows:
-        raise InputError("data is empty; leave it out if there is none")
+        raise Flaw("data is empty; leave it out if there is none")
     return FiniteLaw(np.array(rows), symbols.size, np.array(list(counts.values()), float))

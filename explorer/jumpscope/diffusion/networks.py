@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from jumpscope.api import InputError
+from jumpscope.api import Flaw
 from jumpscope.diffusion.state import Proposal
 
 if TYPE_CHECKING:
@@ -78,15 +78,15 @@ class OwnDenoiser(Denoiser):
         self._function = function
 
     def log_denoiser(self, tokens: Tensor) -> Tensor:
-        logits, wanted = self._function(tokens), [*tokens.shape, self.size]
+        logits, wanted = self._function(tokens.clone()), [*tokens.shape, self.size]
         if not isinstance(logits, Tensor) or list(logits.shape) != wanted:
             got = list(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
-            raise InputError(f"denoiser must give logits of shape {wanted}, [B, L, V]; got {got}")
+            raise Flaw(f"denoiser must give logits of shape {wanted}, [B, L, V]; got {got}")
         logits = logits.float()
         informs = (tokens == self.size)[..., None] & (logits.amax(2, keepdim=True) != -np.inf)
         log_d = logits.where(informs, 0.0).log_softmax(2)
         if log_d.is_cpu and log_d.isnan().any():
-            raise InputError("denoiser gave a logit at a mask that is NaN, or +inf")
+            raise Flaw("denoiser gave a logit at a mask that is NaN, or +inf")
         return log_d
 
 

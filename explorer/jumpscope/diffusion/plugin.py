@@ -34,6 +34,6 @@ def jumpscope_choices() -> list[Choice]:
 @hookimpl
 def jumpscope_slots() -> list[Slot]:
     template = Path(__file__).with_name("templates") / "sampler.txt"
-    checks = {"it fills every mask, and draws this law": draws_a_law}
+    checks = {"it fills every mask": draws_a_law}
     summary = "A sampler for masked diffusion"
     return [Slot(SAMPLER_SLOT, summary, "dna.guidance", template=template, checks=checks)]

@@ -11,7 +11,7 @@ import torch
 from pydantic.fields import FieldInfo
 from torch import Tensor
 
-from jumpscope.api import InputError
+from jumpscope.api import Flaw
 from jumpscope.diffusion import guidance
 from jumpscope.diffusion.forcing import Forcer, put_first
 from jumpscope.diffusion.model import Model
@@ -120,7 +120,7 @@ class Sampling:
     def step(self, state: State, draws: Draws) -> State:
         index, before, proposals = len(state.past), state.tokens, list[Proposal]()
         model = Model(self, draws, index, vars(self).get("_batch"))
-        settings = self.settings
+        settings, version = self.settings, before._version
         if "order" in settings:
             settings = settings | {"order": self._noting(state, proposals)}
         with draws.handled(Forcer(state, model.size)) if state.forced else nullcontext():
@@ -128,10 +128,9 @@ class Sampling:
         vars(self)["_batch"] = model.batch  # Rows that stay as they are need no second call.
         calls, evaluated = model.calls, model.sequences_evaluated
         moved, tokens = (moved, moved.tokens) if isinstance(moved, State) else (state, moved)
-        if not isinstance(tokens, Tensor) or tokens.shape != before.shape:
-            raise InputError(
-                f"a sampler must give tokens of shape {list(before.shape)}, or a State"
-            )
+        if before._version != version:
+            raise Flaw("the sampler changes state.tokens, which the timeline keeps; clone it first")
+        _require_tokens(tokens, before.shape, model.mask)
         tokens = tokens.long().where(self.free, self.template)
         proposal = proposals[-1] if proposals else None
         for sample, position, token in state.forced if proposal else ():
@@ -176,3 +175,13 @@ class Sampling:
         while not self.is_over(state):
             state = self.step(state, draws)
         return state
+
+
+def _require_tokens(tokens: object, shape: torch.Size, mask: int) -> None:
+    if not isinstance(tokens, Tensor) or tokens.shape != shape:
+        got = list(tokens.shape) if isinstance(tokens, Tensor) else type(tokens).__name__
+        raise Flaw(f"a sampler must give tokens of shape {list(shape)}, or a State; got {got}")
+    if tokens.is_cpu:
+        low, high = (end.item() for end in tokens.aminmax())
+        if not 0 <= low <= high <= mask:
+            raise Flaw(f"a sampler must give tokens from 0 to {mask}; got {low} to {high}")

@@ -39,6 +39,15 @@ def bound(value: Any, params: Params) -> Any:
     return partial(value, **own) if own else value
 
 
+def dormant(params: Params, slots: Mapping[str, Mapping[str, Choice]]) -> set[str]:
+    """The choices' own settings that no chosen one declares. Their values need not carry over."""
+    own, chosen = set[str](), set[str]()
+    for setting, control in controls_of(params).items():
+        for name, choice in slots.get(control.slot or "", {}).items():
+            (chosen if name == getattr(params, setting) else own).update(declared_by(choice.value))
+    return own - chosen
+
+
 def with_choices(
     experiment: ExperimentType, slots: Mapping[str, Mapping[str, Choice]]
 ) -> ExperimentType:
@@ -60,6 +69,10 @@ def _extended(experiment: ExperimentType, readers: tuple[Reader, ...]) -> Experi
         users = [reader for reader in readers if name in _parameters(reader[2])]
         declared = [own[name] for *_, function in users if name in (own := declared_by(function))]
         if (field := base.model_fields.get(name)) is not None:
+            if declared:
+                raise InputError(
+                    f"{experiment.id} already has a setting {name}; give yours another name"
+                )
             kind = field.annotation
         elif declared:
             field, kind = _widest(declared), _kind(name, users)

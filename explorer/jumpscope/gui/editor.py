@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from jumpscope.api import InputError, Params
+from jumpscope.engine.choice_settings import dormant
 from jumpscope.engine.failure import Failure
 from jumpscope.engine.names import differing
 from jumpscope.engine.recipe import Edit, Recipe
@@ -145,8 +146,13 @@ class Editor(QObject):
 
     def checked(self, settings: Mapping[str, Any], base: Params | None = None) -> Params:
         """`settings` over `base`, or over the defaults. A plugin's validator may raise anything."""
-        given = {**dict(base or {}), **settings}
-        return validate(self.player.experiment, given, self.player.catalog)
+        experiment, catalog, kept = self.player.experiment, self.player.catalog, dict(base or {})
+        params = validate(experiment, {**kept, **settings}, catalog)
+        # A newly chosen function's own settings begin at its defaults.
+        if base and (woken := dormant(base, catalog.slots) - dormant(params, catalog.slots)):
+            kept = {name: value for name, value in kept.items() if name not in woken}
+            return validate(experiment, {**kept, **settings}, catalog)
+        return params
 
     def refuse(self, failure: Failure | None, draft: dict[str, Any] | None = None) -> None:
         self.refusal, self.draft = failure, draft or {}

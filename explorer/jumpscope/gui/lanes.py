@@ -64,6 +64,8 @@ class LaneList(QWidget):
             closer.setVisible(lane < len(names))
         if scene.recipe.forked_at is None:
             show_text(self.hint, "")
+        elif sum(map(scene.recipe.begins_as, scene.recipes)) < 2:
+            show_text(self.hint, "That setting cannot change midway, so it holds from the start.")
         elif differs_at is not None:
             show_text(self.hint, f"It first differs at step {differs_at:,}.")
         else:

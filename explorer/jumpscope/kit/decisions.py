@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from jumpscope.api import Explanation, Formula, InputError, Selection, Term
+from jumpscope.api import Explanation, Flaw, Formula, InputError, Selection, Term
 from jumpscope.api.selection import CELL, DECISION, OUTCOME, PLACES, selected_row
 from jumpscope.kit.arrays import to_host
 from jumpscope.kit.draws import YES, Decision, Draws, Handler, Names, pick
@@ -33,6 +33,12 @@ class Recorder(Handler):
         self.unseen: list[str] = []
 
     def decide(self, decision: Decision) -> None:
+        weights = decision.weights
+        if bool((weights < 0).any() | (weights == 0).all()) and weights.numel():
+            raise Flaw(
+                f"The weights of {decision.stream!r} are negative, or all 0. draws.choose takes "
+                "chances: for logits, give logits.softmax(-1)."
+            )
         frame, own = inspect.currentframe(), (__name__, type(self).__module__, Draws.__module__)
         while frame and frame.f_globals.get("__name__") in own:
             frame = frame.f_back
@@ -88,7 +94,7 @@ class _Branch(Handler):
             shared, weights = True, weights.expand(rows, *weights.shape)
         else:
             shared = False
-        weights = weights.reshape(rows, -1, weights.shape[-1])
+        weights = weights.reshape(rows, -1, weights.shape[-1]).clone()
         weights[..., -1] += weights.sum(-1) == 0  # as `pick` has it
         chances = weights / weights.sum(-1, keepdim=True)
         if self._made == len(self._path):

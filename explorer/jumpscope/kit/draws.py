@@ -82,6 +82,8 @@ class Draws:
 
     def accept(self, stream: str, step: int, chance: Tensor, *, equation: str = "") -> Tensor:
         """True [...] with each `chance` [...], which may exceed 1."""
+        if not isinstance(chance, Tensor):
+            raise TypeError("accept takes a tensor, with a chance for each sample: see torch.full")
         generator = self._generator(stream, step)
         uniform = torch.rand(chance.shape, generator=generator, device=self.device)
         accepted = uniform < chance

@@ -102,7 +102,8 @@ class Guidance(SequenceExperiment[GuidanceParams]):
         tokens, truth, data, target = focus.batch, self._reference, self.model.data, self.target
         sampling, true, draws = self.sampling, self.truth, self.draws
         if self.lacks:
-            yield Notice(f"No exact answer is shown for this model, since {self.lacks}.", calm=True)
+            what = "for the samples as a whole" if self.law else "for this model"
+            yield Notice(f"No exact answer is shown {what}, since {self.lacks}.", calm=True)
         if isinstance(target, LabelledTarget) and self.params.networks == "learned":
             yield Notice(target.caveat, calm=True)
         yield pictures.logo_panel(tokens, truth, focus.pinned)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from jumpscope.api import Axis, Bars, Heatmap, Ink, Layer, Lines, Panel, Plot, Scatter, TokenGrid
+from jumpscope.api.selection import MOMENT
 from jumpscope.diffusion.exact import Exact, Law
 from jumpscope.diffusion.focus import Focus, lineage
 from jumpscope.diffusion.orders import temper
@@ -29,7 +30,7 @@ def panels(focus: Focus, law: Law | None) -> Iterator[Panel]:
         "Each step's guesses; solid were kept." if ordered else "A row a step; older tokens fade."
     )
     yield Panel(REVEALS, lambda: reveal_order(focus), kept)
-    yield Panel(RATES, lambda: rates_now(focus), "The race between reveals; the ringed one won.")
+    yield Panel(RATES, lambda: rates_now(focus), "How fast each reveal comes; ringed ones came.")
     yield Panel(
         CANDIDATES,
         lambda: candidates(focus, law),
@@ -80,7 +81,7 @@ def reveal_order(focus: Focus) -> TokenGrid:
         focus.alphabet,
         tokens[:, ids],
         inks,
-        Axis("step", first=0, offset=first),
+        Axis("step", first=0, offset=first, selects=MOMENT),
         Axis("position", ticks=ticks, selected=selected),
         guessed[:, ids] & (ids >= 0),
         ringed=ringed[:, ids] & (ids >= 0),

@@ -53,7 +53,8 @@ def leaves_global_generators_alone(rehearsal: Rehearsal) -> None:
     rehearsal.run()
     advice = (
         "so the run cannot be replayed, and lanes do not share their draws. Use "
-        'draws.uniform("a name", index, *shape), or generator=draws.generator("a name", index).'
+        'draws.uniform("a name", index, *shape), or generator=draws.generator("a name", index). '
+        "If it is a network's dropout, call its eval()."
     )
     if watcher.moved():
         with watchers.GlobalDraws() as watcher:

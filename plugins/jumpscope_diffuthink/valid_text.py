@@ -6,10 +6,10 @@ from torch import Tensor
 
 from jumpscope.diffusion import Model
 from jumpscope.diffusion.exact import Exact
-from jumpscope.diffusion.networks import Denoiser, at
+from jumpscope.diffusion.networks import Denoiser
 from jumpscope.diffusion.orders import temper
 from jumpscope.diffusion.state import Proposal
-from jumpscope.kit.arrays import as_array, as_tensor, perhaps_any
+from jumpscope.kit.arrays import as_array, as_tensor, library, perhaps_any, row_numbers
 from jumpscope.kit.draws import pick
 from jumpscope_diffuthink.network import BYTES, HOLE
 from jumpscope_diffuthink.utf8 import Utf8
@@ -21,13 +21,13 @@ NEVER = -1e4
 class ValidText(Denoiser):
     def __init__(self, denoiser: Denoiser, template: Tensor) -> None:
         super().__init__(BYTES)
-        self._denoiser, self._utf8 = denoiser, Utf8(template)
+        self._denoiser, self.utf8 = denoiser, Utf8(template)
 
     def logits(self, tokens: Tensor, holes: Tensor) -> Tensor:
         logits = self._denoiser.logits(tokens, holes)
         if isinstance(self._denoiser, Exact):
             logits = logits.clamp(min=NEVER)
-        return logits.add_(self._penalties(tokens, holes))
+        return as_tensor(as_array(logits) + self.utf8.penalties(as_array(tokens), as_array(holes)))
 
     def mend(
         self,
@@ -38,28 +38,25 @@ class ValidText(Denoiser):
         temperature: float,
     ) -> Tensor:
         """Bytes that are each valid may not be so together. The lower-ranked is drawn again."""
-        fresh = (before == HOLE) & (after != HOLE)
-        if (most := int(fresh.sum(1).max())) < 2:
-            return after
-        holes = model.holes(before)
-        kept, guesses = fresh.gather(1, holes), after.gather(1, holes) % BYTES
-        if not perhaps_any(as_array(kept & self.bans(after, holes, guesses))):
+        new = as_array(after)
+        fresh, xp = (as_array(before) == HOLE) & (new != HOLE), library(new)
+        if not perhaps_any(new & 0x80) or (most := int(fresh.sum(1).max())) < 2:
+            return after  # ASCII cannot clash, nor can one byte alone.
+        rows, places = row_numbers(new), as_array(holes := model.holes(before))
+        kept, guesses = fresh[rows, places], new[rows, places] % BYTES
+        if not perhaps_any(kept & self.utf8.bans(new, places, guesses)):
             return after
         ranked = proposal is not None and proposal.scores.shape == kept.shape
-        scores = proposal.scores if proposal and ranked else kept.float()
-        ranking = scores.where(kept, -math.inf).argsort(descending=True, stable=True)
-        logits, mended = model.logits(before, holes), after.masked_fill(fresh, HOLE)
-        spare = model.draws.uniform("second guess", model.index, *before.shape)
-        for slot in ranking[:, :most].split(1, 1):
-            place, guess, keep = (part.gather(1, slot) for part in (holes, guesses, kept))
-            if perhaps_any(as_array(clash := keep & self.bans(mended, place, guess))):
-                weights = temper(at(logits, slot) + self._penalties(mended, place), temperature)
-                guess = pick(weights, spare.gather(1, place)).where(clash, guess)
-            mended.scatter_(1, place, guess.where(keep, mended.gather(1, place)))
-        return mended
-
-    def _penalties(self, tokens: Tensor, places: Tensor) -> Tensor:
-        return as_tensor(self._utf8.penalties(as_array(tokens), as_array(places)))
-
-    def bans(self, tokens: Tensor, places: Tensor, wanted: Tensor) -> Tensor:
-        return as_tensor(self._utf8.bans(*map(as_array, (tokens, places, wanted))))
+        scores = as_array(proposal.scores) if proposal and ranked else 1.0 * kept
+        ranking = xp.where(kept, -scores, math.inf).argsort(stable=True)
+        logits, mended = as_array(model.logits(before, holes)), xp.where(fresh, HOLE, new)
+        spare = as_array(model.draws.uniform("second guess", model.index, *before.shape))
+        for slots in ranking[:, :most].T:
+            turn = rows, slots[:, None]
+            place, guess = places[turn], guesses[turn]
+            if perhaps_any(clash := kept[turn] & self.utf8.bans(mended, place, guess)):
+                allowed = as_tensor(logits[turn] + self.utf8.penalties(mended, place))
+                again = pick(temper(allowed, temperature), as_tensor(spare[rows, place]))
+                guess = xp.where(clash, as_array(again), guess)
+            mended[rows, place] = xp.where(kept[turn], guess, mended[rows, place])
+        return as_tensor(mended)

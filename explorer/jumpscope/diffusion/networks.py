@@ -12,6 +12,7 @@ from torch import Tensor
 
 from jumpscope.api import Flaw
 from jumpscope.diffusion.state import Proposal
+from jumpscope.kit.arrays import as_array, as_tensor
 
 if TYPE_CHECKING:
     from jumpscope.diffusion.model import Model
@@ -95,9 +96,9 @@ def open_holes(tokens: Tensor, mask: int, most: int) -> Tensor:
 
     On a GPU K is `most`, since counting would stall it.
     """
-    known = tokens != mask
-    count = tokens.shape[1] - int(known.numpy().sum(1).min()) if tokens.is_cpu else most
-    return known.byte().argsort(dim=1, stable=True)[:, : max(count, 1)]
+    known = 1 * (as_array(tokens) != mask)
+    count = tokens.shape[1] - int(known.sum(1).min()) if tokens.is_cpu else most
+    return as_tensor(known.argsort(stable=True)[:, : max(count, 1)])
 
 
 def at(table: Tensor, holes: Tensor) -> Tensor:

@@ -21,6 +21,7 @@ from jumpscope.diffusion.samplers.events import events
 from jumpscope.diffusion.samplers.smc import smc
 from jumpscope.diffusion.samplers.unmask import unmask
 from jumpscope.diffusion.state import Proposal, State, Step, Timetable
+from jumpscope.kit.arrays import as_array
 from jumpscope.kit.draws import Draws
 
 GIVEN = ("steps", "order", "budget", "temperature")
@@ -166,7 +167,7 @@ class Sampling:
     def is_over(self, state: State) -> bool:
         """Only an order with a budget can be early, so no other makes a GPU wait to tell."""
         may_be_early = self.timetable.until_full and (state.tokens.is_cpu or self.order.count)
-        if may_be_early and not (state.tokens == self.denoiser.size).any():
+        if may_be_early and not (as_array(state.tokens) == self.denoiser.size).any():
             return True
         return len(state.past) >= self.length
 
@@ -182,6 +183,6 @@ def _require_tokens(tokens: object, shape: torch.Size, mask: int) -> None:
         got = list(tokens.shape) if isinstance(tokens, Tensor) else type(tokens).__name__
         raise Flaw(f"a sampler must give tokens of shape {list(shape)}, or a State; got {got}")
     if tokens.is_cpu:
-        low, high = (end.item() for end in tokens.aminmax())
+        low, high = (values := tokens.numpy(force=True)).min(), values.max()
         if not 0 <= low <= high <= mask:
             raise Flaw(f"a sampler must give tokens from 0 to {mask}; got {low} to {high}")

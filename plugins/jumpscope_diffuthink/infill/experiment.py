@@ -15,6 +15,7 @@ from jumpscope.diffusion.networks import Denoiser, Tokens
 from jumpscope.diffusion.panels.batch import whole_fills
 from jumpscope.diffusion.panels.sample import CANDIDATES, CONFIDENCE, ENTROPY, REVEALS
 from jumpscope.diffusion.state import State
+from jumpscope.kit.arrays import as_array
 from jumpscope.kit.template import to_bytes
 from jumpscope_diffuthink import grammar, models
 from jumpscope_diffuthink.glyphs import ALPHABET, byte_name, decode
@@ -112,8 +113,8 @@ class Infill(SequenceExperiment[InfillParams]):
         state, denoiser = super().force(state, index, choice), self.sampling.denoiser
         sample, position, byte = state.forced[-1]
         if isinstance(denoiser, ValidText) and byte != HOLE:
-            place, wanted = (state.tokens.new_tensor([[n]]) for n in (position, byte))
-            if denoiser.bans(state.tokens[sample, None], place, wanted):
+            place, wanted = (as_array(state.tokens.new_tensor([[n]])) for n in (position, byte))
+            if denoiser.utf8.bans(as_array(state.tokens[sample, None]), place, wanted):
                 raise InputError(
                     f"{byte_name(byte)} at byte {position + 1} would not be valid text"
                 )

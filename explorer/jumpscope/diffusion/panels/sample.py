@@ -29,6 +29,9 @@ def panels(focus: Focus, law: Law | None) -> Iterator[Panel]:
     kept = (
         "Each step's guesses; solid were kept." if ordered else "A row a step; older tokens fade."
     )
+    remasks = any((turn.changed & (turn.after == focus.mask)).any() for turn in focus.turns)
+    if remasks and not focus.alphabet.colours:
+        kept = "A row a step; ringed ones were masked again."
     yield Panel(REVEALS, lambda: reveal_order(focus), kept)
     yield Panel(RATES, lambda: rates_now(focus), "How fast each reveal comes; ringed ones came.")
     yield Panel(

@@ -8,7 +8,8 @@ import numpy as np
 from jumpscope import InputError
 from jumpscope_ebm.energies.problem import Kind
 from jumpscope_ebm.files.fields import MAX_WEIGHT, NUMBER
-from jumpscope_ebm.files.listings import VARTYPE, Form, Listing
+from jumpscope_ebm.files.forms import VARTYPE
+from jumpscope_ebm.files.listings import Form, Listing
 
 CUT_WORDS = re.compile(r"\b(max\w*)?cut\b|\bg-?set\b", re.I)
 QUBO_WORDS = re.compile(r"qubo|bqp|non-zeros|x\W*t?\W*Q ?x|\.(sparse|qs)\b", re.I)

@@ -11,7 +11,8 @@ from jumpscope.kit.sheets import read_content
 from jumpscope.kit.tables import short
 from jumpscope_ebm.energies.problem import Kind, Objective, Problem
 from jumpscope_ebm.files.fields import HEAD, Floats, Integers
-from jumpscope_ebm.files.listings import MAX_TERMS, Listing, mirrored, read_listing
+from jumpscope_ebm.files.forms import read_listing
+from jumpscope_ebm.files.listings import MAX_TERMS, Listing, mirrored
 from jumpscope_ebm.files.meaning import kind_of, offset_of, says_to_maximise
 from jumpscope_ebm.files.signatures import foreign_format, resembles_problem
 from jumpscope_ebm.settings import MAX_BITS, Layout, Reading

@@ -5,9 +5,13 @@ import re
 import numpy as np
 
 from jumpscope import InputError
-from jumpscope_ebm.files import listings, printed
+from jumpscope_ebm.files import printed
+from jumpscope_ebm.files.counted import metis, starts_with_counts
 from jumpscope_ebm.files.fields import PROBLEM_LINE, Lines, split_lines
+from jumpscope_ebm.files.forms import BANNER, VARTYPE
+from jumpscope_ebm.files.matrices import labelled_matrix
 from jumpscope_ebm.files.meaning import CUT_WORDS, ISING_WORDS, QUBO_WORDS
+from jumpscope_ebm.files.titles import after_titles, has_names, named_ends
 
 FOREIGN = {
     "a CNF formula": r"^p\s+w?cnf\b",
@@ -34,7 +38,7 @@ def foreign_format(head: str) -> str | None:
 
 def resembles_problem(head: str) -> bool:
     """Rows of bits or spins do not, unless they are a graph's adjacency matrix."""
-    signs = PROBLEM_LINE, listings.VARTYPE, listings.BANNER
+    signs = PROBLEM_LINE, VARTYPE, BANNER
     if foreign_format(head) or any(s.search(head) for s in signs) or printed.is_dict_of_terms(head):
         return True
     if 2 * len(printed.EDGE_WITH_ATTRIBUTES.findall(head)) > head.count("\n"):
@@ -43,14 +47,14 @@ def resembles_problem(head: str) -> bool:
         lines = split_lines(head)
         if not len(lines):
             return False
-        if listings.labelled_matrix(lines):
+        if labelled_matrix(lines):
             return True
-        titles, lines = listings.after_titles(lines)
-        if listings.metis(lines):
+        titles, lines = after_titles(lines)
+        if metis(lines):
             return True
     except InputError:
         return False
-    if len(titles) and listings.named_ends(titles.row(-1)) and lines.widths[0] <= 8:
+    if len(titles) and named_ends(titles.row(-1)) and lines.widths[0] <= 8:
         return not _are_bits(lines.row(0) + lines.row(-1))
     lines = lines[:-1] if lines.widths[-1] < lines.widths[len(lines) // 2] else lines  # cut short
     width = int(lines.widths[-1])
@@ -59,7 +63,7 @@ def resembles_problem(head: str) -> bool:
     if width < 2 or 10 * (body.widths != width).sum() > len(body):
         return False
     body = body[body.widths == width]
-    counted = headers > 0 and listings.starts_with_counts(lines[headers - 1 :])
+    counted = headers > 0 and starts_with_counts(lines[headers - 1 :])
     named = any(words.search(head) for words in (CUT_WORDS, QUBO_WORDS, ISING_WORDS))
     counted |= named and width == 3 and not _are_bits(body.texts([1])[:, 0].tolist())
     if width <= 3 and _are_pairs(body, counted):
@@ -80,7 +84,7 @@ def _are_pairs(lines: Lines, counted: bool) -> bool:
     sources, targets = lines.texts((0, 1)).T.tolist()
     if lines.widths[0] == 3 and np.isnan(lines.floats([2])).mean() > 0.5:
         return False
-    if listings.has_names(lines):
+    if has_names(lines):
         return 5 * len(set(sources) & set(targets)) > len(set(sources)) > 2
     ends = lines.floats((0, 1))
     if (ends % 1 > 0).any() or (ends < 0).any():

@@ -15,20 +15,8 @@ import jumpscope
 from jumpscope import InputError
 from jumpscope_ebm.files import bits
 from jumpscope_ebm.files.bits import read_bits, resembles_bits
+from saved_as import SAVED_AS
 
-SAVED_AS = {
-    "clean": lambda text: text,
-    "crlf": lambda text: text.replace("\n", "\r\n"),
-    "bom": lambda text: text.encode("utf-8-sig"),
-    "utf-16": lambda text: text.encode("utf-16"),
-    "gzip": lambda text: gzip.compress(text.encode()),
-    "blank rows": lambda text: "\n" + text.replace("\n", "\n \n"),
-    "title": lambda text: "My experiment\n# by me\n" + text,
-    "upper case": str.upper,
-    "tabs": lambda text: text.replace(" ", "\t"),
-    "commas": lambda text: text.replace(" ", ","),
-    "semicolons": lambda text: text.replace(" ", ";").replace(".", ","),
-}
 ROWS = ["001011", "000000", "110100", "000001", "111111"]
 LABELS = ["cat", "dog", "cat", "eel", "dog"]
 LAYOUTS = {

@@ -1,6 +1,5 @@
 """Problem files, each checked on every state against the sum that its format means."""
 
-import gzip
 import re
 from itertools import product
 from pathlib import Path
@@ -14,6 +13,7 @@ import scipy.sparse
 import torch
 
 import jumpscope
+import saved_as
 from jumpscope import InputError
 from jumpscope.cli import main
 from jumpscope.engine.catalog import installed
@@ -88,19 +88,9 @@ FORMS = {
     "triangular matrix under its size": ("4\n" + dense(FOLDED), VALUES),
     "matrix with names": ("node a b c d\n" + dense(W, ("a ", "b ", "c ", "d ")), -CUTS),
 }
-SAVED_AS = {
-    "clean": lambda text: text,
-    "crlf": lambda text: text.replace("\n", "\r\n"),
-    "bom": lambda text: text.encode("utf-8-sig"),
-    "utf-16": lambda text: text.encode("utf-16"),
-    "gzip": lambda text: gzip.compress(text.encode()),
-    "blank rows": lambda text: "\n" + text.replace("\n", "\n \n"),
-    "title": lambda text: "Experiment\n# by me\n" + text,
-    "upper case": str.upper,
-    "tabs": lambda text: text.replace(" ", "\t"),
-    "commas": lambda text: text.replace(" ", ","),
+SAVED_AS = saved_as.SAVED_AS | {
+    "title": lambda text: "Experiment\n# by me\n" + text,  # Two words could be an edge.
     "quoted": lambda text: re.sub(r"\S+", r'"\g<0>"', text).replace(" ", ","),
-    "semicolons": lambda text: text.replace(" ", ";").replace(".", ","),
 }
 
 
